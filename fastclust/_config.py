@@ -1,0 +1,97 @@
+"""Settings, local to the calling thread or task."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import NamedTuple
+
+import numpy as np
+
+from . import _machine
+from ._core import kernels
+from ._typing import Progress
+from ._validation import as_count
+from ._version import __version__
+
+
+class Settings(NamedTuple):
+    threads: int | None = None
+    memory_limit: int = 2 << 30
+    progress: bool | Progress = False
+
+
+_DEFAULTS = Settings()
+_settings: ContextVar[Settings] = ContextVar("fastclust", default=_DEFAULTS)
+settings = _settings.get
+
+
+@contextmanager
+def config(
+    *,
+    threads: int | None = None,
+    memory_limit: float | None = None,
+    progress: bool | Progress | None = None,
+) -> Iterator[None]:
+    """Change settings for the calls inside a ``with`` block, in this thread or task only.
+
+    An argument that is left out keeps its current value.
+
+    Parameters
+    ----------
+    threads : int, optional
+        The most threads that a call uses; results do not depend on it. The default is
+        ``FASTCLUST_NUM_THREADS`` if set. Otherwise it is the least of the processors in the
+        affinity mask, the container's CPU quota and ``OMP_NUM_THREADS``.
+    memory_limit : int, optional
+        Bytes of working memory that a call may use beyond what is linear in the number of
+        observations. The default is 2 GiB. A small limit costs time, never exactness.
+    progress : bool or callable, optional
+        True shows a tqdm bar on long calls, and needs the ``progress`` extra. A callable gets
+        ``(stage, fraction)`` on the calling thread, and cancels the call by raising.
+
+    Examples
+    --------
+    >>> import fastclust
+    >>> with fastclust.config(threads=1, memory_limit=256 << 20):
+    ...     fastclust.pdist([[0], [3]])
+    array([3.])
+    """
+    new = settings()
+    if threads is not None:
+        new = new._replace(threads=as_count(threads, "threads"))
+    if memory_limit is not None:
+        new = new._replace(memory_limit=as_count(memory_limit, "memory_limit", least=0))
+    if progress is not None:
+        if not (isinstance(progress, bool) or callable(progress)):
+            raise TypeError(f"progress must be True, False or a callable, not {progress!r}")
+        new = new._replace(progress=progress)
+    token = _settings.set(new)
+    try:
+        yield
+    finally:
+        _settings.reset(token)
+
+
+def thread_count() -> int:
+    if chosen := settings().threads:
+        return chosen
+    if own := os.environ.get("FASTCLUST_NUM_THREADS", "").strip():
+        return as_count(int(own) if own.isdigit() else own, "FASTCLUST_NUM_THREADS")
+    # OpenMP takes a list, with one count for each level of nesting.
+    outermost = os.environ.get("OMP_NUM_THREADS", "").split(",")[0].strip()
+    processors = _machine.processors()
+    return min(int(outermost) or processors, processors) if outermost.isdigit() else processors
+
+
+def show_config() -> None:
+    """Print the versions, the instruction set in use and the current settings.
+
+    Set ``FASTCLUST_ISA`` to ``baseline`` or ``avx2`` before import to force a lower set.
+    """
+    print(f"fastclust {__version__}, NumPy {np.__version__}")
+    print(f"instruction set: {kernels.INSTRUCTION_SET} (supported: {', '.join(kernels.SUPPORTED)})")
+    print(f"threads: {thread_count()}")
+    print(f"memory limit: {settings().memory_limit:,} bytes")

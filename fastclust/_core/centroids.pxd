@@ -1,0 +1,9 @@
+from fastclust._core.clusters cimport Clusters
+from fastclust._core.points cimport Euclidean
+
+
+cdef class Centroids(Clusters):
+    cdef Euclidean points
+    cdef object offsets
+
+    cdef void move(self, Py_ssize_t a, Py_ssize_t b) noexcept nogil

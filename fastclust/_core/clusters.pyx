@@ -1,0 +1,91 @@
+"""The state of an agglomeration."""
+
+from fastclust._core.formulas cimport (
+    AVERAGE, CENTROID, COMPLETE, HIGHEST, LOWEST, MEDIAN, PLAIN, SINGLE, WARD, WARD_ROOTED, WEIGHT,
+    WEIGHTED, keyed,
+)
+
+import numpy as np
+
+RULES = {
+    "single": SINGLE,
+    "complete": COMPLETE,
+    "average": AVERAGE,
+    "weighted": WEIGHTED,
+    "ward": WARD,
+    "rooted ward": WARD_ROOTED,
+    "centroid": CENTROID,
+    "median": MEDIAN,
+    "max": HIGHEST,
+    "min": LOWEST,
+}
+
+
+cdef class Clusters:
+    """The clusters that are left, and the merges that made them.
+
+    Cluster i starts as item i of the source, in slot i. A merge of a and b keeps slot b. This
+    class is enough for a full proximity matrix; subclasses can also measure merged clusters.
+    """
+
+    def __init__(self, Team team, Source source, str rule, const double[::1] weights):
+        self.team, self.source, self.rule = team, source, RULES[rule]
+        self.arena = Arena()
+        self.count, self.singles, self.form = source.count, True, PLAIN
+        self.weights = self.arena.doubles_of(self.count, 1)
+        if weights is not None:
+            for i in range(self.count):
+                self.weights[i] = weights[i]
+        self.ends = np.empty((self.count - 1, 2), np.intp)
+        self.heights = np.empty(self.count - 1)
+        cdef index[:, ::1] ends = self.ends
+        cdef double[::1] heights = self.heights
+        self.end_items, self.height_items = &ends[0, 0], &heights[0]
+
+    cdef index list_live(self, index* slots) noexcept nogil:
+        """Write the slots in use, ascending, and one spare entry. Returns their number."""
+        cdef index count = 0
+        for slot in range(self.source.count):
+            slots[count] = slot
+            count += self.weights[slot] > 0
+        return count
+
+    cdef index population(self, index a) noexcept nogil:
+        return 1
+
+    cdef void list_members(self, index a, index* ids, double* shares) noexcept nogil:
+        """The source's items that stand for a cluster, and the share of each in a mean."""
+        ids[0], shares[0] = a, 1
+
+    cdef double between(self, index a, index b, double limit, int worker) except -1 nogil:
+        """The distance of two clusters; or, if that reaches `limit`, any value that does."""
+        with gil:
+            raise NotImplementedError
+
+    cdef double adjusted(self, index a, index b, double value) noexcept nogil:
+        if self.form != PLAIN:
+            value = max(keyed(self.form, value, self.traits[a], self.traits[b]), 0)
+        if self.rule == WARD:
+            value = keyed(WEIGHT, value, self.weights[a], self.weights[b])
+        return value
+
+    cdef double share(self, index a, index b) noexcept nogil:
+        """The part that a has in the mean of its union with b."""
+        if self.rule == WEIGHTED or self.rule == MEDIAN:
+            return 0.5
+        return self.weights[a] / (self.weights[a] + self.weights[b])
+
+    cdef void record(self, index a, index b, double height) noexcept nogil:
+        cdef index step = self.source.count - self.count
+        self.end_items[2 * step], self.end_items[2 * step + 1] = a, b
+        self.height_items[step] = height
+        self.count -= 1
+
+    cdef void merge(self, index a, index b, double height) noexcept nogil:
+        self.record(a, b, height)
+        self.weights[b] += self.weights[a]
+        self.weights[a] = 0
+
+    cdef double effort(self) noexcept nogil:
+        """The work that `between` has done, in pairs of a tile."""
+        return 0

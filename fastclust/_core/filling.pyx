@@ -1,0 +1,143 @@
+"""Computes the square matrix of distances between the clusters of a layout."""
+
+from libc.string cimport memcpy, memset
+
+from fastclust._core.arena cimport Arena
+from fastclust._core.formulas cimport COMPLETE, reduced
+from fastclust._core.kernels cimport PAD, SIDE, kernels
+from fastclust._core.layout cimport Group
+from fastclust._core.precomputed cimport Precomputed
+from fastclust._core.primitives cimport round_up
+from fastclust._core.source cimport DEAR, mirror
+from fastclust._core.team cimport Task, Team
+
+cdef enum:
+    RUN = 1024  # entries of a precomputed row that are converted at a time
+    PATCH = 32  # the side of a square that is added to its mirror image
+
+
+cdef class Filler:
+    cdef Layout layout
+    cdef Team team
+    cdef Arena arena
+    cdef double* matrix
+    cdef index stride
+    cdef double* scratch
+
+    def __init__(self, Layout layout):
+        self.layout, self.team, self.arena = layout, layout.clusters.team, Arena()
+
+    cdef int run(self) except -1:
+        raise NotImplementedError
+
+
+cdef class TileFiller(Filler):
+    cdef int run(self) except -1:
+        cdef index groups = self.layout.groups.size()
+        cdef Task task = <Task>TileFiller.compute
+        if (not self.layout.singles or self.layout.source.cost >= DEAR
+                or isinstance(self.layout.source, Precomputed)):
+            task = <Task>TileFiller.compute_and_mirror
+            self.scratch = self.arena.doubles(self.team.size * min(self.layout.count, SIDE) * SIDE)
+        self.team.begin("distances", groups * groups)
+        with nogil:
+            return self.team.each(task, self, groups * groups, 1)
+
+    cdef int compute(self, index pair, index stop, int worker) except -1 nogil:
+        cdef index i = pair // self.layout.groups.size(), j = pair % self.layout.groups.size()
+        cdef double* out = self.matrix + (i * self.stride + j) * SIDE
+        self.layout.measure(i, self.layout, j, out, self.stride, worker)
+        return self.team.advance(1, worker)
+
+    cdef int compute_and_mirror(self, index pair, index stop, int worker) except -1 nogil:
+        cdef index i = pair // self.layout.groups.size(), j = pair % self.layout.groups.size(), r
+        if i > j:
+            return 0
+        cdef double* tile = self.scratch + worker * min(self.layout.count, SIDE) * SIDE
+        cdef Group* rows = &self.layout.groups[i]
+        cdef Group* columns = &self.layout.groups[j]
+        self.layout.measure(i, self.layout, j, tile, SIDE, worker)
+        for r in range(rows.count):
+            memcpy(self.matrix + (rows.first + r) * self.stride + columns.first, tile + r * SIDE,
+                   columns.count * sizeof(double))
+        mirror(tile, rows.first, rows.count, columns.first, columns.count, self.matrix, self.stride)
+        return self.team.advance(1 if i == j else 2, worker)
+
+
+cdef class StreamFiller(Filler):
+    """Reads a precomputed matrix along its rows, since its columns are slow to reach.
+
+    Entry (A, B) first gets the pairs i < j with i in A and j in B; its mirror image has the rest.
+    """
+
+    cdef Precomputed source
+    cdef index* owners  # by item
+    cdef double* shares
+    cdef index* starts  # of each cluster's members in the layout
+    cdef index span
+    cdef bint largest
+
+    cdef int run(self) except -1:
+        cdef index at, count = self.layout.count
+        self.source, self.largest = self.layout.source, self.layout.clusters.rule == COMPLETE
+        self.span = round_up(self.source.count + PAD, PAD)
+        self.scratch = self.arena.doubles(self.team.size * self.span)
+        self.owners, self.shares = self.arena.indices(self.span), self.arena.doubles(self.span)
+        self.starts = self.arena.indices(count)
+        self.team.begin("distances", self.source.count)
+        with nogil:
+            for group in self.layout.groups:
+                for at in reversed(range(group.start, group.start + group.members.count)):
+                    self.starts[self.layout.owners[at]] = at
+                    self.owners[self.layout.ids[at]] = self.layout.owners[at]
+                    self.shares[self.layout.ids[at]] = self.layout.shares[at]
+            self.team.each(<Task>StreamFiller.stream, self, count, 1)
+            self.team.each(<Task>StreamFiller.symmetrise, self, count, PATCH)
+            return self.team.each(<Task>StreamFiller.adjust, self, count, PATCH)
+
+    cdef int stream(self, index a, index stop, int worker) except -1 nogil:
+        cdef double* totals = self.scratch + worker * self.span
+        cdef double* row = self.matrix + a * self.stride
+        cdef double[RUN + PAD] run
+        cdef index items = self.source.count, lowest = items, at, i, j, count
+        cdef index members = self.layout.clusters.population(self.layout.slots[a])
+        memset(totals, 0, self.span * sizeof(double))
+        for at in range(self.starts[a], self.starts[a] + members):
+            i = self.layout.ids[at]
+            lowest = min(lowest, i)
+            for j from i + 1 <= j < items by RUN:
+                count = min(items - j, RUN)
+                self.source.read(i, j, count, run)
+                memset(run + count, 0, PAD * sizeof(double))
+                kernels().fold(self.largest, totals + j, run, 0, self.shares + i, 1, count)
+            self.team.advance(1, worker)
+        memset(row, 0, self.stride * sizeof(double))
+        for j in range(lowest + 1, items):
+            at = self.owners[j]
+            row[at] = reduced(self.largest, row[at], totals[j], self.shares[j])
+        return 0
+
+    cdef int symmetrise(self, index start, index stop, int worker) except -1 nogil:
+        cdef index left, a, b, stride = self.stride
+        cdef double* matrix = self.matrix
+        for left from start <= left < self.layout.count by PATCH:
+            for a in range(start, stop):
+                for b in range(max(left, a + 1), min(left + PATCH, self.layout.count)):
+                    matrix[a * stride + b] = matrix[b * stride + a] = reduced(
+                        self.largest, matrix[a * stride + b], matrix[b * stride + a], 1
+                    )
+        return 0
+
+    cdef int adjust(self, index start, index stop, int worker) except -1 nogil:
+        cdef index a
+        for a in range(start, stop):
+            self.layout.adjust(a, self.layout, 0, self.layout.count, self.matrix + a * self.stride)
+        return 0
+
+
+cdef int fill_matrix(Layout layout, double* matrix, index stride) except -1:
+    """Rows have room up to a multiple of PAD. The diagonal means nothing."""
+    cdef bint streams = isinstance(layout.source, Precomputed) and not layout.singles
+    cdef Filler filler = StreamFiller(layout) if streams else TileFiller(layout)
+    filler.matrix, filler.stride = matrix, stride
+    return filler.run()

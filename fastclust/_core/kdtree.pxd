@@ -1,0 +1,42 @@
+from libcpp.vector cimport vector
+
+from fastclust._core.arena cimport Arena
+from fastclust._core.kernels cimport Nodes, Query
+from fastclust._core.points cimport Euclidean
+from fastclust._core.primitives cimport LINE, index
+from fastclust._core.splitting cimport Splitter
+from fastclust._core.team cimport Team
+
+
+cdef class KdTree:
+    cdef Team team
+    cdef Arena arena, storage
+    cdef Euclidean points
+    cdef Splitter splitter
+    cdef Nodes nodes
+    cdef index node_count, panel_count, node_capacity, panel_capacity
+    cdef index* seats  # by point
+    cdef index* homes  # by panel: the link to its leaf
+    cdef vector[index] leaves  # their links
+    cdef const double* traits
+    cdef const double* tags
+
+    cdef int build(self, index count) except -1 nogil
+    cdef int allocate(self) except -1
+    cdef int fill_leaves(self, index start, index stop, int worker) except -1 nogil
+    cdef int label(self, const double* traits, const double* tags) except -1 nogil
+    cdef int label_leaves(self, index start, index stop, int worker) except -1 nogil
+    cdef int rebuild(self) except -1 nogil
+    cdef void remove(self, index id) noexcept nogil
+    cdef void place(self, index id, index seat) noexcept nogil
+    cdef int search_from(self, index id, Query* query) except -1 nogil
+
+    cdef inline double* box(self, index link) noexcept nogil:
+        """A child's first low; its other numbers follow a LINE apart."""
+        return self.nodes.boxes + link // LINE * LINE * (2 * self.nodes.width + 2) + link % LINE
+
+    cdef inline double* point(self, index seat) noexcept nogil:
+        return self.nodes.panels + seat // LINE * LINE * (self.nodes.width + 2) + seat % LINE
+
+
+cdef int tighten(Query* query, index id, double key) except -1 nogil

@@ -1,0 +1,96 @@
+# The interface of the kernels in vector/. Other modules call them through `kernels()`, once a
+# tile, row or query.
+
+from fastclust._core.formulas cimport Finish, Form, Merge, Rule
+from fastclust._core.primitives cimport index
+
+cdef enum:
+    PAD = 32  # blocks start at multiples of this, and tile rows have room up to the next
+    SIDE = 256  # the side of a tile that stays in the second-level cache with its points
+    SLAB = 256  # dot products are summed this many columns at a time, which bounds their error
+    MAX_LEAF = 64  # points in a kd-tree leaf: one bit each in a word
+    MAX_WIDTH = 128  # columns in a kd-tree
+
+cdef enum Formula:
+    SQUARES
+    CITYBLOCK
+    CHEBYSHEV
+    MINKOWSKI
+    HAMMING
+    JACCARD
+    CANBERRA
+    BRAYCURTIS
+    PRODUCT  # squares as |x|^2 + |y|^2 - 2 x.y
+    PRODUCT32  # the same in float32, as a lower bound
+
+cdef struct Metric:
+    Formula formula
+    Finish finish
+    index width
+    const double* weights  # of columns
+    double parameter  # Minkowski's p, Hamming's total weight, or the factor of a dot product
+    double doubt  # a square under doubt * (|x|^2 + |y|^2) is stored as -1
+
+# Points packed for the tile kernel: panels of one cache line for each column.
+cdef struct Block:
+    index count
+    const index* ids
+    char* data
+    double* norms
+
+# For each of some points, its `length` nearest so far, ascending. Ids are doubles so that they
+# move in the same vectors as the values.
+cdef struct Lists:
+    index length
+    double* values
+    double* ids
+    double* limits  # the last value of each list
+
+# A kd-tree node has LINE children. Link LINE * node + lane names one of them.
+cdef struct Child:
+    index first  # a node, or a leaf's first panel
+    index panels  # 0 for a node
+
+cdef struct Nodes:
+    index width
+    double* boxes  # for each node, lines of: low and high for each column, least trait, tag
+    double* panels  # for each panel, lines of: each column, trait, tag
+    Child* children  # by link
+    index* parents  # the link to each node; -1 for the root
+    index* ids  # by seat: LINE * panel + lane
+
+cdef struct Query:
+    const double* low  # a box, or a point if low == high
+    const double* high
+    Form form
+    double trait
+    double tag  # points that carry it are passed over
+    double limit  # `visit` gets each point whose key is under the limit, and may lower it
+    int (*visit)(Query*, index id, double key) except -1 nogil
+    index work  # counts the panels read
+
+cdef struct Least:
+    index at
+    double value
+
+cdef struct Extent:
+    double low, high
+    double tiny  # the least magnitude above zero
+    bint finite
+
+cdef struct Kernels:
+    bint (*tile)(const Metric*, const Block*, const Block*, double*, index) noexcept nogil
+    double (*squares)(
+        const double*, const double*, const double*, const double*, index
+    ) noexcept nogil
+    Extent (*extent)(const double*, index) noexcept nogil
+    index (*first_below)(const double*, index, index, double) noexcept nogil
+    Least (*least)(const double*, const double*, index) noexcept nogil
+    void (*update)(Rule, Merge, const double*, double*, const double*, index) noexcept nogil
+    void (*rekey)(Form, double*, double, const double*, index) noexcept nogil
+    void (*exclude)(double*, double, const double*, index) noexcept nogil
+    void (*fold)(bint, double*, const double*, index, const double*, index, index) noexcept nogil
+    void (*offer)(const Lists*, const double*, index, index, index, index) noexcept nogil
+    int (*search)(const Nodes*, Query*, index) except -1 nogil
+
+cdef const Kernels* kernels() noexcept nogil

@@ -1,0 +1,82 @@
+"""Writes the distances of a source into a matrix."""
+
+from libc.string cimport memcpy
+
+from fastclust._core.arena cimport Arena
+from fastclust._core.kernels cimport PAD, SIDE, Block
+from fastclust._core.primitives cimport index
+from fastclust._core.source cimport DEAR, Packing, Source, mirror
+from fastclust._core.team cimport Task, Team
+
+cdef enum Shape:
+    CONDENSED
+    SQUARE
+    RECTANGLE
+
+
+cdef class Writer:
+    """Fills the output by bands of rows, so that each thread is first to touch its own pages."""
+
+    cdef Team team
+    cdef Source source
+    cdef Arena arena
+    cdef Packing rows, columns
+    cdef Shape shape
+    cdef bint mirrored
+    cdef index height, width, tile_size
+    cdef double* out
+    cdef double* tiles
+
+    def __init__(self, Team team, Source source, Shape shape, index count, double[::1] out):
+        self.team, self.source, self.shape, self.out = team, source, shape, &out[0]
+        self.arena = Arena()
+        self.width = source.count - count if shape == RECTANGLE else count
+        self.mirrored = shape == SQUARE and source.cost >= DEAR
+        self.height = SIDE // 2 if source.cost >= DEAR else PAD
+        self.tile_size = min(self.height, count) * SIDE
+        self.tiles = self.arena.doubles(team.size * self.tile_size)
+        self.rows = Packing(source, count)
+        self.columns = Packing(source, self.width) if shape == RECTANGLE else self.rows
+        cdef const index* ids = self.arena.ascending(source.count)
+        team.begin("distances", out.shape[0] / (2 if self.mirrored else 1))
+        with nogil:
+            self.rows.fill(team, ids, count)
+            if shape == RECTANGLE:
+                self.columns.fill(team, ids + count, self.width)
+            team.each(<Task>Writer.write_band, self, count, self.height)
+
+    cdef int write_band(self, index start, index stop, int worker) except -1 nogil:
+        cdef Block rows = self.rows.cut(start, stop - start), columns
+        cdef double* tile = self.tiles + worker * self.tile_size
+        cdef index left = start if self.shape == CONDENSED or self.mirrored else 0, first, i
+        for first from left <= first < self.width by SIDE:
+            columns = self.columns.cut(first, SIDE)
+            self.source.tile(&rows, &columns, tile, SIDE)
+            for i in range(start, stop):
+                self.write_row(tile + (i - start) * SIDE, i, first, first + columns.count)
+            if self.mirrored:
+                mirror(tile, start, rows.count, first, columns.count, self.out, self.width)
+            self.team.advance(rows.count * columns.count, worker)
+        return 0
+
+    cdef void write_row(self, const double* values, index i, index first,
+                        index last) noexcept nogil:
+        cdef index origin = i * self.width, start = first
+        if self.shape == CONDENSED:
+            origin, start = origin - (i + 1) * (i + 2) // 2, max(first, i + 1)
+        if start < last:
+            memcpy(self.out + origin + start, values + start - first,
+                   (last - start) * sizeof(double))
+
+
+def write_condensed(Team team, Source source, out):
+    Writer(team, source, CONDENSED, source.count, out)
+
+
+def write_square(Team team, Source source, out):
+    Writer(team, source, SQUARE, source.count, out.reshape(-1))
+
+
+def write_rectangle(Team team, Source source, out):
+    """The distances from the source's first len(out) items to the others."""
+    Writer(team, source, RECTANGLE, len(out), out.reshape(-1))

@@ -1,0 +1,27 @@
+from fastclust._core.kernels cimport Block, Metric
+from fastclust._core.primitives cimport index
+from fastclust._core.source cimport Source
+
+
+cdef class Points(Source):
+    cdef readonly object array
+    cdef readonly index width
+    cdef const double* rows
+    cdef const double[::1] weights
+    cdef Metric metric
+
+
+cdef class Euclidean(Points):
+    cdef readonly double extent
+    cdef const double[::1] centre
+    cdef double* offsets  # added to the rows, if not NULL
+    cdef double scale, shrink, floor
+    cdef double rounding  # a square under rounding * (|x|^2 + |y|^2) needs `unrounded`
+
+    cdef double square(self, index i, index j) noexcept nogil
+    cdef double unrounded(self, index i, index j) noexcept nogil
+    cdef void locate(self, index i, double* point) noexcept nogil
+    cdef void repack(self, Block* block, index i) noexcept nogil
+    cpdef Euclidean with_offsets(self, double[:, ::1] offsets)
+    cpdef Euclidean lower_bounds(self)
+    cdef bint resolves_neighbours(self, double error) noexcept nogil

@@ -1,0 +1,144 @@
+// What Cython cannot say: vector types, and single instructions on them.
+//
+// VECTOR_BYTES is the width of a vector. Where it is not defined a vector is one number, so
+// formulas written for vectors also serve scalar code, and compilers without vector types.
+#pragma once
+#include <cmath>
+#include <cstdint>
+#include <cstring>
+
+#if defined(VECTOR_BYTES) && defined(__x86_64__)
+#include <immintrin.h>
+#if VECTOR_BYTES == 64
+#define X86(name) _mm512_##name
+#elif VECTOR_BYTES == 32
+#define X86(name) _mm256_##name
+#else
+#define X86(name) _mm_##name
+#endif
+#endif
+
+#ifdef VECTOR_BYTES
+typedef double vec __attribute__((vector_size(VECTOR_BYTES)));
+typedef float fvec __attribute__((vector_size(VECTOR_BYTES)));
+typedef uint64_t uvec __attribute__((vector_size(VECTOR_BYTES)));
+#else
+typedef double vec;
+typedef float fvec;
+typedef uint64_t uvec;
+#endif
+enum { LANES = sizeof(vec) / sizeof(double) };
+
+template <class To, class From> static inline To bit_cast(From x) {
+    To y;
+    memcpy(&y, &x, sizeof y);
+    return y;
+}
+static inline double lane(vec x, int i) { return ((const double*)&x)[i]; }
+static inline vec load(const double* p) { vec x; memcpy(&x, p, sizeof x); return x; }
+static inline void store(double* p, vec x) { memcpy(p, &x, sizeof x); }
+static inline vec splat(double x) { return x - vec{}; }
+static inline vec splat_lane(const vec* p, int i) { return ((const double*)p)[i] - vec{}; }
+static inline fvec splat_lane(const fvec* p, int i) { return ((const float*)p)[i] - fvec{}; }
+static inline vec if_less(vec a, vec b, vec yes, vec no) { return a < b ? yes : no; }
+static inline vec if_equal(vec a, vec b, vec yes, vec no) { return a == b ? yes : no; }
+static inline vec vabs(vec x) { return bit_cast<vec>(bit_cast<uvec>(x) & (~0ULL >> 1)); }
+
+// For positive normal x, x = mantissa(x) * power_of_two(exponent(x)).
+static inline vec mantissa(vec x) {
+    return bit_cast<vec>((bit_cast<uvec>(x) & (~0ULL >> 12)) | (1023ULL << 52));
+}
+static inline vec exponent(vec x) {
+    return bit_cast<vec>((bit_cast<uvec>(x) >> 52) | (1075ULL << 52)) - (0x1p52 + 1023);
+}
+static inline vec power_of_two(vec n) {
+    return bit_cast<vec>(bit_cast<uvec>(n + (0x1p52 + 1023)) << 52);
+}
+
+// The doubles in one half of a vector of floats; a vector of doubles has only a half 0.
+static inline vec widen(vec x, int) { return x; }
+static inline vec widen(fvec x, int half) {
+#ifdef VECTOR_BYTES
+    typedef float hvec __attribute__((vector_size(VECTOR_BYTES / 2)));
+    struct Halves { hvec of[2]; };
+#if VECTOR_BYTES == 64
+    return _mm512_cvtps_pd(half ? _mm512_extractf32x8_ps(x, 1) : _mm512_castps512_ps256(x));
+#elif VECTOR_BYTES == 32
+    return _mm256_cvtps_pd(half ? _mm256_extractf128_ps(x, 1) : _mm256_castps256_ps128(x));
+#else
+    return __builtin_convertvector(bit_cast<Halves>(x).of[half], vec);
+#endif
+#else
+    return x;
+#endif
+}
+
+// vmin and vmax give b if either is NaN. Bit i of less_bits is a[i] < b[i].
+#ifdef X86
+static inline vec vmin(vec a, vec b) { return X86(min_pd)(a, b); }
+static inline vec vmax(vec a, vec b) { return X86(max_pd)(a, b); }
+static inline vec vsqrt(vec x) { return X86(sqrt_pd)(x); }
+#if VECTOR_BYTES == 64
+static inline uint64_t less_bits(vec a, vec b) { return _mm512_cmp_pd_mask(a, b, _CMP_LT_OQ); }
+#else
+static inline uint64_t less_bits(vec a, vec b) { return X86(movemask_pd)((vec)(a < b)); }
+#endif
+#else
+static inline vec vmin(vec a, vec b) { return a < b ? a : b; }
+static inline vec vmax(vec a, vec b) { return a > b ? a : b; }
+static inline vec vsqrt(vec x) {
+    double roots[LANES];
+    for (int i = 0; i < LANES; i++) roots[i] = std::sqrt(lane(x, i));
+    return load(roots);
+}
+static inline uint64_t less_bits(vec a, vec b) {
+    uint64_t bits = 0;
+    for (int i = 0; i < LANES; i++) bits |= uint64_t(lane(a, i) < lane(b, i)) << i;
+    return bits;
+}
+#endif
+
+// a * b + c, fused where that is faster: only for values that carry an error bound.
+#if defined(X86) && defined(__FMA__)
+static inline vec multiply_add(vec a, vec b, vec c) { return X86(fmadd_pd)(a, b, c); }
+static inline fvec multiply_add(fvec a, fvec b, fvec c) { return X86(fmadd_ps)(a, b, c); }
+#elif defined(VECTOR_BYTES) && defined(__aarch64__)
+#include <arm_neon.h>
+static inline vec multiply_add(vec a, vec b, vec c) { return vfmaq_f64(c, a, b); }
+static inline fvec multiply_add(fvec a, fvec b, fvec c) { return vfmaq_f32(c, a, b); }
+#else
+template <class V> static inline V multiply_add(V a, V b, V c) { return a * b + c; }
+#endif
+
+#if defined(X86) && VECTOR_BYTES == 64
+static inline double lanes_min(vec x) { return _mm512_reduce_min_pd(x); }
+static inline double lanes_sum(vec x) { return _mm512_reduce_add_pd(x); }
+#else
+static inline double lanes_min(vec x) {
+    double least = lane(x, 0);
+    for (int i = 1; i < LANES; i++) least = lane(x, i) < least ? lane(x, i) : least;
+    return least;
+}
+static inline double lanes_sum(vec x) {
+    double sum = lane(x, 0);
+    for (int i = 1; i < LANES; i++) sum += lane(x, i);
+    return sum;
+}
+#endif
+
+#ifdef _MSC_VER
+#include <intrin.h>
+static inline int lowest_bit(uint64_t x) { unsigned long i; _BitScanForward64(&i, x); return i; }
+static inline void prefetch(const void*) {}
+#else
+static inline int lowest_bit(uint64_t x) { return __builtin_ctzll(x); }
+static inline void prefetch(const void* p) { __builtin_prefetch(p); }
+#endif
+
+#if defined(__x86_64__) && !defined(_MSC_VER)
+#define HAS_AVX2 (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+#define HAS_AVX512 (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq"))
+#else
+#define HAS_AVX2 false
+#define HAS_AVX512 false
+#endif

@@ -1,0 +1,47 @@
+# The declarations of primitives.h, and the types and constants that every module shares.
+
+from libc.stdint cimport uint64_t
+
+ctypedef Py_ssize_t index
+
+cdef enum:
+    LINE = 8  # doubles in a cache line
+
+cdef extern from "primitives.h" nogil:
+    ctypedef double vec
+    ctypedef float fvec
+    enum: LANES
+    const double INF "HUGE_VAL"
+
+    vec load(const double*)
+    void store(double*, vec)
+    vec splat(double)
+    vec splat_lane(const vec*, int)
+    fvec splat_lane(const fvec*, int)
+    double lane(vec, int)
+    vec widen(vec, int)
+    vec widen(fvec, int)
+
+    vec vabs(vec)
+    vec vmin(vec, vec)
+    vec vmax(vec, vec)
+    vec vsqrt(vec)
+    vec multiply_add(vec, vec, vec)
+    fvec multiply_add(fvec, fvec, fvec)
+    vec mantissa(vec)
+    vec exponent(vec)
+    vec power_of_two(vec)
+
+    vec if_less(vec, vec, vec, vec)
+    vec if_equal(vec, vec, vec, vec)
+    uint64_t less_bits(vec, vec)
+    double lanes_min(vec)
+    double lanes_sum(vec)
+
+    int lowest_bit(uint64_t)
+    void prefetch(const void*)
+    const bint HAS_AVX2, HAS_AVX512
+
+
+cdef inline index round_up(index value, index multiple) noexcept nogil:
+    return (value + multiple - 1) // multiple * multiple

@@ -1,0 +1,22 @@
+from fastclust._core.layout cimport Layout
+from fastclust._core.merging cimport Finder
+from fastclust._core.primitives cimport index
+
+
+cdef class Proximities(Finder):
+    cdef Layout layout
+    cdef index stride
+    cdef double* memory
+    cdef double** rows
+    cdef double* floors  # minus infinity for a live cluster, plus infinity for the rest
+    cdef double* weights
+    cdef index merges
+    cdef index* stamps  # the number of merges that each row reflects
+    cdef index* births  # the merge that made each cluster, or 0
+    cdef index* young  # the live clusters that merges made, oldest first
+    cdef index young_count
+
+    cdef int reserve(self, index rows) except -1
+    cdef double* current_row(self, index a) noexcept nogil
+    cdef void merge_rows(self, index a, index b, double height) noexcept nogil
+    cdef void forget(self, index a) noexcept nogil

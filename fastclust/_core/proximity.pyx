@@ -1,0 +1,102 @@
+"""The proximity matrix of the clusters that are left, kept up by Lance and Williams' formulas."""
+
+from fastclust._core.clusters cimport Clusters
+from fastclust._core.filling cimport fill_matrix
+from fastclust._core.formulas cimport SINGLE, Merge
+from fastclust._core.kernels cimport PAD, Least, kernels
+from fastclust._core.primitives cimport INF, LINE, round_up
+
+
+cpdef index row_length(index count):
+    """Doubles in a row: an odd number of cache lines, so that a column spreads over the cache."""
+    return round_up(count, PAD) + LINE
+
+
+cdef class Proximities(Finder):
+    """Holds a whole row for each cluster, so that every sweep is contiguous.
+
+    A merge writes one row and no column. A row is brought up to date when it is next used, from
+    the rows of the clusters made since; most of those will have merged again by then.
+    """
+
+    def __init__(self, Clusters clusters):
+        super().__init__(clusters)
+        self.reserve(self.count)
+        for a in range(self.count):
+            self.rows[a] = self.memory + a * self.stride
+        fill_matrix(self.layout, self.memory, self.stride)
+
+    cdef int reserve(self, index rows) except -1:
+        self.layout = Layout(self.clusters, self.clusters.source)
+        with nogil:
+            self.layout.arrange_all()
+        self.stride = row_length(self.count)
+        self.memory = self.arena.doubles(rows * self.stride)
+        self.rows = <double**>self.arena.indices_of(self.count, 0)
+        self.floors = self.arena.doubles_of(self.stride, INF)
+        self.weights = self.arena.doubles_of(self.stride, 1)
+        self.stamps = self.arena.indices_of(self.count, 0)
+        self.births = self.arena.indices_of(self.count, 0)
+        self.young = self.arena.indices(self.count)
+        for a in range(self.count):
+            self.floors[a], self.weights[a] = -INF, self.layout.weights[a]
+        return 0
+
+    cdef bint holds(self, index a) noexcept nogil:
+        return self.floors[a] < 0
+
+    cdef double* current_row(self, index a) noexcept nogil:
+        cdef double* row = self.rows[a]
+        cdef index i = self.young_count - 1, stamp = self.stamps[a]
+        while i >= 0 and self.births[self.young[i]] > stamp:
+            row[self.young[i]] = self.rows[self.young[i]][a]
+            i -= 1
+        row[a], self.stamps[a] = INF, self.merges
+        return row
+
+    cdef int nearest(self, index a, Least* found, int worker) except -1 nogil:
+        found[0] = kernels().least(self.current_row(a), self.floors, self.count)
+        return 0
+
+    cdef int merge(self, index a, index b, double height) except -1 nogil:
+        self.merge_rows(a, b, height)
+        self.clusters.record(self.layout.slots[a], self.layout.slots[b], height)
+        return 0
+
+    cdef void merge_rows(self, index a, index b, double height) noexcept nogil:
+        kernels().update(self.clusters.rule, Merge(height, self.weights[a], self.weights[b]),
+                         self.current_row(a), self.current_row(b), self.weights, self.count)
+        self.forget(a)
+        self.forget(b)
+        self.floors[a] = INF
+        self.weights[b] += self.weights[a]
+        self.merges += 1
+        self.births[b] = self.stamps[b] = self.merges
+        self.young[self.young_count] = b
+        self.young_count += 1
+
+    cdef void forget(self, index a) noexcept nogil:
+        """Take a cluster off the list of the young."""
+        if not self.births[a]:
+            return
+        self.young_count -= 1
+        cdef index i = self.young_count, moved = self.young[i]
+        while moved != a:
+            i -= 1
+            moved, self.young[i] = self.young[i], moved
+
+
+def grow_spanning_tree(Proximities matrix):
+    """Prim's algorithm from position 0, which orders tied edges as SciPy does."""
+    cdef double* reach = matrix.rows[0]
+    cdef index last = 0
+    cdef Least found
+    with nogil:
+        while matrix.clusters.count > 1:
+            matrix.floors[last] = INF
+            kernels().update(SINGLE, Merge(0, 1, 1), matrix.rows[last], reach, matrix.weights,
+                             matrix.count)
+            found = kernels().least(reach, matrix.floors, matrix.count)
+            # Not the edge's own end, but all that joined in between did so at no greater height.
+            matrix.clusters.record(last, found.at, found.value)
+            last = found.at

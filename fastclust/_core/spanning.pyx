@@ -1,0 +1,275 @@
+"""Minimum spanning trees, by Boruvka's algorithm."""
+
+from fastclust._core.clusters cimport Clusters
+from fastclust._core.formulas cimport REACH
+from fastclust._core.kdtree cimport KdTree, tighten
+from fastclust._core.kernels cimport MAX_WIDTH, Child, Least, Lists, Query
+from fastclust._core.layout cimport Layout
+from fastclust._core.neighbours cimport Neighbours
+from fastclust._core.points cimport Euclidean
+from fastclust._core.primitives cimport INF, LINE, index
+from fastclust._core.source cimport Source
+from fastclust._core.team cimport Task, Team
+from fastclust._core.unionfind cimport find, unite
+
+cdef enum:
+    POINT_GRAIN = 4096
+    LEAF_GRAIN = 64
+    MEMORY = 64  # components whose best edge a chunk of searches remembers
+
+cdef struct Search:
+    Query query
+    void* forest
+    index point
+    Least best
+
+
+cdef class Forest(Clusters):
+    """Each round, every component that can prove its shortest way out takes it.
+
+    Edges that would close a cycle are all of one length, so dropping any of them is right. With
+    `cores`, in the source's units, an edge is at least as long as the core of either end.
+    """
+
+    cdef Neighbours neighbours
+    cdef Euclidean points  # measures edges, where the lists hold only lower bounds
+    cdef index* sets
+    cdef index* roots
+    cdef index root_count
+    cdef Least* exits  # by point: its nearest outside its component; or -1, and a lower bound
+    cdef Least* best  # by root: the point with the shortest exit
+
+    def __init__(self, Team team, Source source, const double[::1] cores=None):
+        super().__init__(team, source, "single", None)
+        cdef index count = self.count
+        self.sets, self.roots = self.arena.indices_of(count, -1), self.arena.ascending(count)
+        self.root_count, self.tags = count, self.arena.doubles(count)
+        self.exits = <Least*>self.arena.take(count * sizeof(Least))
+        self.best = <Least*>self.arena.take(count * sizeof(Least))
+        for point in range(count):
+            self.tags[point], self.exits[point] = point, Least(-1, 0)
+        if cores is not None:
+            self.form, self.traits = REACH, self.arena.doubles(count)
+            for point in range(count):
+                self.traits[point] = cores[point]
+
+    cdef double between(self, index a, index b, double limit, int worker) except -1 nogil:
+        return self.adjusted(a, b, self.points.square(a, b))
+
+    cdef int read_lists(self, index start, index stop, int worker) except -1 nogil:
+        """Renew the exits that have fallen inside their components, as far as the lists can."""
+        cdef Lists* lists = &self.neighbours.lists
+        cdef index point, at, other
+        cdef double length
+        cdef Least found
+        for point in range(start, stop):
+            other = self.exits[point].at
+            if other >= 0 and self.tags[other] != self.tags[point]:
+                continue
+            self.exits[point].at, found = -1, Least(-1, INF)
+            if lists.limits[point] < self.exits[point].value:
+                continue
+            for at in range(point * lists.length, (point + 1) * lists.length):
+                length, other = lists.values[at], <index>lists.ids[at]
+                if length >= found.value:
+                    break
+                if self.tags[other] != self.tags[point]:
+                    if self.points is not None:
+                        length = self.between(point, other, INF, worker)
+                    if length < found.value:
+                        found = Least(other, length)
+            if found.at >= 0 and found.value <= lists.limits[point]:
+                self.exits[point] = found
+            else:
+                self.exits[point].value, lists.limits[point] = lists.limits[point], -INF
+        return 0
+
+    cdef void pick_exits(self) noexcept nogil:
+        cdef index point, root
+        for root in range(self.root_count):
+            self.best[self.roots[root]] = Least(-1, INF)
+        for point in range(self.source.count):
+            root = <index>self.tags[point]
+            if (self.exits[point].at >= 0) & (self.exits[point].value < self.best[root].value):
+                self.best[root] = Least(point, self.exits[point].value)
+
+    cdef int join(self) except -1 nogil:
+        """Take the best exits, and tag each point with its new root."""
+        cdef index i, point, root, a, b, kept = 0
+        for i in range(self.root_count):
+            point = self.best[self.roots[i]].at
+            if point >= 0:
+                a, b = find(self.sets, self.roots[i]), find(self.sets, self.exits[point].at)
+                if a != b:
+                    unite(self.sets, a, b)
+                    self.record(point, self.exits[point].at, self.exits[point].value)
+        for i in range(self.root_count):
+            root = self.roots[kept] = self.roots[i]
+            self.best[root].at = find(self.sets, root)
+            kept += self.sets[root] < 0
+        self.root_count = kept
+        self.team.done.store(self.source.count - self.count)
+        return self.team.each(<Task>Forest.retag, self, self.source.count, POINT_GRAIN)
+
+    cdef int retag(self, index start, index stop, int worker) except -1 nogil:
+        cdef index point
+        for point in range(start, stop):
+            self.tags[point] = self.best[<index>self.tags[point]].at
+        return 0
+
+
+cdef class PassForest(Forest):
+    """Lists each point's nearest in other components by a pass over all pairs, as often as needed.
+
+    An exact pass at least halves the number of components.
+    """
+
+    def grow(self, Source bounds, index length):
+        """`bounds` is the source, or gives lower bounds on it for as long as those do as well."""
+        cdef index count = self.count, before
+        self.neighbours = Neighbours(self.team, count, length)
+        while self.count > 1:
+            self.points = None if bounds is self.source else self.source
+            before = self.count
+            self.neighbours.collect(Layout(self, bounds))
+            with nogil:
+                while self.count > 1 and self.take_proven_exits():
+                    pass
+            if 2 * self.count > before:
+                bounds = self.source
+
+    cdef int take_proven_exits(self) except -1 nogil:
+        cdef index point, root, before = self.count
+        self.team.each(<Task>Forest.read_lists, self, self.source.count, 256)
+        self.pick_exits()
+        for point in range(self.source.count):
+            root = <index>self.tags[point]
+            if self.exits[point].value < self.best[root].value:
+                self.best[root].at = -1
+        self.join()
+        return self.count < before
+
+
+cdef int enlist(Query* query, index other, double key) except -1 nogil:
+    cdef Search* search = <Search*>query
+    cdef Lists* lists = &(<Forest>search.forest).neighbours.lists
+    cdef double* values = lists.values + search.point * lists.length
+    cdef double* ids = lists.ids + search.point * lists.length
+    cdef index at = lists.length - 1
+    while at and values[at - 1] > key:
+        values[at], ids[at] = values[at - 1], ids[at - 1]
+        at -= 1
+    values[at], ids[at] = key, other
+    query.limit = values[lists.length - 1]
+    return 0
+
+
+cdef int keep_nearest(Query* query, index other, double key) except -1 nogil:
+    (<Search*>query).best = Least(other, key)
+    query.limit = key
+    return 0
+
+
+cdef class TreeForest(Forest):
+    """Searches a kd-tree, from the points whose lists have run out and whose bound still matters.
+
+    Edges are as long as the tree's keys, so those of embedded points need measuring again.
+    """
+
+    cdef KdTree tree
+    cdef index largest  # the root that need not search, since every other component does
+
+    def grow(self, KdTree tree, index length):
+        cdef index count = self.count, i
+        self.tree, self.neighbours = tree, Neighbours(self.team, count, length)
+        self.team.begin("neighbours", count)
+        with nogil:
+            tree.label(self.traits, NULL)
+            self.team.each(<Task>TreeForest.list_neighbours, self, count, 256)
+        self.team.begin("merging", count - 1)
+        with nogil:
+            while self.count > 1:
+                self.team.each(<Task>Forest.read_lists, self, count, POINT_GRAIN)
+                self.pick_exits()
+                if self.count < count:
+                    for i in range(self.root_count):
+                        if i == 0 or self.sets[self.roots[i]] < self.sets[self.largest]:
+                            self.largest = self.roots[i]
+                    tree.label(self.traits, self.tags)
+                    self.team.each(<Task>TreeForest.search, self, tree.leaves.size(), LEAF_GRAIN)
+                    self.pick_exits()
+                    self.best[self.largest].at = -1
+                self.join()
+            if tree.points.rounding > 0:
+                self.measure_again()
+
+    cdef void measure_again(self) noexcept nogil:
+        cdef index edge, a, b
+        for edge in range(self.source.count - 1):
+            a, b = self.end_items[2 * edge], self.end_items[2 * edge + 1]
+            self.height_items[edge] = self.adjusted(a, b, self.tree.points.square(a, b))
+
+    cdef inline Search search_for(self, index point, double limit) noexcept nogil:
+        cdef const double* position = self.tree.points.rows + point * self.tree.points.width
+        cdef double core = self.traits[point] if self.traits else 0
+        cdef Query query = Query(position, position, self.form, core, self.tags[point], limit,
+                                 keep_nearest, 0)
+        return Search(query, <void*>self, point, Least(-1, limit))
+
+    cdef int list_neighbours(self, index start, index stop, int worker) except -1 nogil:
+        cdef Search search
+        cdef index point
+        self.neighbours.clear(start, stop, worker)
+        for point in range(start, stop):
+            search = self.search_for(point, INF)
+            search.query.visit = enlist
+            self.tree.search_from(point, &search.query)
+            self.neighbours.lists.limits[point] = search.query.limit
+        return self.team.advance(stop - start, worker)
+
+    cdef int search(self, index start, index stop, int worker) except -1 nogil:
+        """Limits tighten only within a chunk, so that no result depends on another thread."""
+        cdef Least[MEMORY] recent
+        cdef Least* known
+        cdef Search search
+        cdef Child child
+        cdef index leaf, seat, point, root
+        cdef double floor
+        for root in range(MEMORY):
+            recent[root].at = -1
+        for leaf in range(start, stop):
+            child, floor = self.tree.nodes.children[self.tree.leaves[leaf]], -1
+            for seat in range(LINE * child.first, LINE * (child.first + child.panels)):
+                point = self.tree.nodes.ids[seat]
+                if point < 0 or self.exits[point].at >= 0:
+                    continue
+                root = <index>self.tags[point]
+                known = recent + root % MEMORY
+                if known.at != root:
+                    known[0] = Least(root, self.best[root].value)
+                if root == self.largest or self.exits[point].value >= known.value:
+                    continue
+                if floor < 0:
+                    floor = self.leaf_floor(self.tree.leaves[leaf], point, known.value)
+                if floor >= known.value:
+                    self.exits[point].value = floor
+                    continue
+                search = self.search_for(point, known.value)
+                self.tree.search_from(point, &search.query)
+                self.exits[point], known.value = search.best, search.best.value
+            self.team.check(worker)
+        return 0
+
+    cdef double leaf_floor(self, index link, index point, double limit) except -1 nogil:
+        """A bound on all exits from a leaf inside one component; generous, to last some rounds."""
+        cdef double[MAX_WIDTH] low, high
+        cdef const double* box = self.tree.box(link)
+        cdef index width = self.tree.nodes.width, k
+        if box[2 * LINE * width + LINE] != self.tags[point]:
+            return 0
+        for k in range(width):
+            low[k], high[k] = box[2 * LINE * k], box[2 * LINE * k + LINE]
+        cdef Query query = Query(&low[0], &high[0], self.form, box[2 * LINE * width],
+                                 self.tags[point], 8 * limit, tighten, 0)
+        self.tree.search_from(point, &query)
+        return query.limit

@@ -1,0 +1,165 @@
+"""One-pass questions about input arrays."""
+
+cimport cython
+from libc.math cimport fabs
+from libc.stdint cimport int32_t, uint64_t
+from libc.string cimport memcpy
+
+from fastclust._core.arena cimport Arena
+from fastclust._core.kernels cimport Extent, kernels
+from fastclust._core.primitives cimport INF, LINE, index, prefetch
+from fastclust._core.team cimport Task, Team
+
+import numpy as np
+
+cdef enum:
+    RUN = 2048  # values converted at a time
+    GRAIN = 64  # runs in a chunk
+    PATCH = 64  # the side of a square that is compared with its mirror image
+    AHEAD = 16  # rows whose hash slots are fetched early
+
+
+cdef inline Extent joined(Extent a, Extent b) noexcept nogil:
+    return Extent(min(a.low, b.low), max(a.high, b.high), min(a.tiny, b.tiny),
+                  a.finite and b.finite)
+
+
+cdef class Survey:
+    """Reads an aligned float32 or float64 array of one or two dimensions, with any strides."""
+
+    cdef const char* data
+    cdef index height, width, row_stride, step, runs
+    cdef bint single
+    cdef Arena arena
+    cdef Extent* extents
+    cdef double* gaps
+
+    def __init__(self, array):
+        self.data = <const char*><size_t>array.__array_interface__["data"][0]
+        self.height, self.width = len(array) if array.ndim == 2 else 1, array.shape[array.ndim - 1]
+        self.row_stride, self.step = array.strides[0], array.strides[array.ndim - 1]
+        self.single = array.itemsize == 4
+        self.arena = Arena()
+
+    cdef inline double at(self, index i, index j) noexcept nogil:
+        cdef const char* value = self.data + i * self.row_stride + j * self.step
+        return (<float*>value)[0] if self.single else (<double*>value)[0]
+
+    cdef int measure(self, index start, index stop, int worker) except -1 nogil:
+        cdef double[RUN] buffer
+        cdef const double* values
+        cdef index run, i, first, count, k
+        for run in range(start, stop):
+            i, first = run // self.runs, run % self.runs * RUN
+            count = min(self.width - first, RUN)
+            values = <const double*>(self.data + i * self.row_stride + first * self.step)
+            if self.single or self.step != sizeof(double):
+                for k in range(count):
+                    buffer[k] = self.at(i, first + k)
+                values = buffer
+            self.extents[worker] = joined(self.extents[worker], kernels().extent(values, count))
+        return 0
+
+    cdef int compare(self, index start, index stop, int worker) except -1 nogil:
+        cdef index first, i, j
+        cdef double gap
+        for first from start <= first < self.width by PATCH:
+            for i in range(start, stop):
+                gap = self.gaps[i]
+                for j in range(first, min(first + PATCH, self.width)):
+                    gap = max(gap, fabs(self.at(i, j) - self.at(j, i)))
+                self.gaps[i] = gap
+        return 0
+
+
+def extent(Team team, array):
+    """The least value, the greatest, the least magnitude above zero, and whether all are finite."""
+    cdef Survey survey = Survey(array)
+    cdef Extent total = Extent(INF, -INF, INF, True)
+    if survey.row_stride == survey.width * survey.step:
+        survey.height, survey.width = 1, survey.height * survey.width
+    survey.runs = (survey.width + RUN - 1) // RUN
+    survey.extents = <Extent*>survey.arena.take(team.size * sizeof(Extent))
+    with nogil:
+        for worker in range(team.size):
+            survey.extents[worker] = total
+        team.each(<Task>Survey.measure, survey, survey.height * survey.runs, GRAIN)
+        for worker in range(team.size):
+            total = joined(total, survey.extents[worker])
+    return total.low, total.high, total.tiny, total.finite
+
+
+def asymmetry(Team team, matrix):
+    """Gaps to mirror images: each pair's gap is at most the entry for the lower of its rows."""
+    cdef Survey survey = Survey(matrix)
+    cdef double[::1] gaps = np.zeros(len(matrix))
+    survey.gaps = &gaps[0]
+    with nogil:
+        team.each(<Task>Survey.compare, survey, survey.height, PATCH)
+    return gaps.base
+
+
+cdef inline uint64_t mixed(uint64_t state, double value) noexcept nogil:
+    cdef uint64_t bits
+    value += 0.0  # makes minus zero into zero
+    memcpy(&bits, &value, sizeof(bits))
+    state = (state ^ bits) * 0x9E3779B97F4A7C15ULL
+    return state ^ state >> 32
+
+
+@cython.final
+cdef class Hashes:
+    cdef const double[:, ::1] rows
+    cdef uint64_t* codes
+
+    cdef int compute(self, index start, index stop, int worker) except -1 nogil:
+        cdef index width = self.rows.shape[1], whole = width - width % LINE, i, k, j
+        cdef uint64_t[LINE] states  # independent chains, which overlap in the processor
+        cdef uint64_t code
+        for i in range(start, stop):
+            code = 0
+            if whole:
+                for j in range(LINE):
+                    states[j] = j
+                for k from 0 <= k < whole by LINE:
+                    for j in range(LINE):
+                        states[j] = mixed(states[j], self.rows[i, k + j])
+                for j in range(LINE):
+                    code = mixed(code ^ states[j], 1)
+            for k in range(whole, width):
+                code = mixed(code, self.rows[i, k])
+            self.codes[i] = mixed(code, 1)
+        return 0
+
+    cdef inline bint same(self, index i, index j) noexcept nogil:
+        if self.codes[i] != self.codes[j]:
+            return False
+        for k in range(self.rows.shape[1]):
+            if self.rows[i, k] != self.rows[j, k]:
+                return False
+        return True
+
+
+def first_copies(Team team, const double[:, ::1] rows):
+    """For each row, the first row that equals it; or None if all the rows differ."""
+    cdef index count = rows.shape[0], size = 1 << (3 * <object>count).bit_length(), i, slot
+    cdef Arena arena = Arena()
+    cdef Hashes hashes = Hashes()
+    cdef int32_t[::1] table = np.full(size, -1, np.int32)
+    cdef index[::1] firsts = np.empty(count, np.intp)
+    cdef bint repeats = False
+    hashes.rows, hashes.codes = rows, <uint64_t*>arena.indices(count)
+    with nogil:
+        team.each(<Task>Hashes.compute, hashes, count, RUN)
+        for i in range(count):
+            prefetch(&table[hashes.codes[min(i + AHEAD, count - 1)] & (size - 1)])
+            slot = hashes.codes[i] & (size - 1)
+            while table[slot] >= 0 and not hashes.same(i, table[slot]):
+                slot = (slot + 1) & (size - 1)
+            if table[slot] < 0:
+                table[slot] = <int32_t>i
+            firsts[i] = table[slot]
+            repeats |= firsts[i] != i
+            if i % RUN == 0:
+                team.check(0)
+    return firsts.base if repeats else None

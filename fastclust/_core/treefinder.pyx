@@ -1,0 +1,92 @@
+"""Finds nearest clusters in a kd-tree of their centroids."""
+
+from libc.float cimport DBL_EPSILON
+from libc.math cimport sqrt
+
+from fastclust._core.centroids cimport Centroids
+from fastclust._core.clusters cimport Clusters
+from fastclust._core.formulas cimport AS_IS, WARD, WEIGHT
+from fastclust._core.kdtree cimport KdTree
+from fastclust._core.kernels cimport MAX_WIDTH, Least, Query
+from fastclust._core.merging cimport Finder
+from fastclust._core.primitives cimport INF, index
+
+cdef struct Search:
+    Query query
+    void* clusters
+    index a
+    int worker
+    bint rooted
+    double slack
+    Least best
+
+
+cdef int consider(Query* query, index b, double key) except -1 nogil:
+    cdef Search* search = <Search*>query
+    cdef double distance = (<Clusters>search.clusters).between(
+        search.a, b, search.best.value, search.worker
+    )
+    if distance < search.best.value:
+        search.best = Least(b, distance)
+        distance = (distance if search.rooted else sqrt(distance)) * (1 + 1e-12) + search.slack
+        query.limit = distance * distance
+    return 0
+
+
+cdef class TreeFinder(Finder):
+    """The tree's key bounds the distance of two clusters from below, and `between` settles it.
+
+    The key comes from `centroids`. Where those are the clusters themselves, it differs from the
+    distance only by rounding. Otherwise it is Jensen's inequality: no mean distance is under the
+    distance of the means, and no maximum square is under the mean square.
+
+    The finder is spent at `goal` clusters, or once `between` has cost `budget` pairs.
+    """
+
+    cdef KdTree tree
+    cdef Centroids centroids
+    cdef index built, goal
+    cdef double budget
+
+    def __init__(self, Clusters clusters, Centroids centroids, KdTree tree, index goal=1,
+                 double budget=INF):
+        super().__init__(clusters)
+        self.tree, self.centroids, self.goal, self.budget = tree, centroids, goal, budget
+        tree.points = tree.splitter.points = centroids.points
+        self.built = clusters.count
+        with nogil:
+            tree.label(centroids.weights if clusters.rule == WARD else centroids.traits, NULL)
+
+    cdef int nearest(self, index a, Least* found, int worker) except -1 nogil:
+        cdef double[MAX_WIDTH] position
+        cdef double trait = self.tree.traits[a] if self.tree.traits else 0, norm = 0
+        cdef bint ward = self.clusters.rule == WARD
+        cdef Search search
+        self.centroids.points.locate(a, position)
+        for k in range(self.centroids.points.width):
+            norm += position[k] * position[k]
+        search.query = Query(&position[0], &position[0], WEIGHT if ward else self.centroids.form,
+                             trait, a, INF, consider, 0)
+        search.clusters, search.a, search.worker = <void*>self.clusters, a, worker
+        search.rooted, search.best = self.clusters.source.finish != AS_IS, Least(-1, INF)
+        # The tree holds rounded positions. Ward's factor is under twice either weight.
+        search.slack = 8 * DBL_EPSILON * sqrt(norm * 2 * trait if ward else norm)
+        self.tree.search_from(a, &search.query)
+        found[0] = search.best
+        return 0
+
+    cdef int merge(self, index a, index b, double height) except -1 nogil:
+        cdef index heavier = a if self.centroids.weights[a] > self.centroids.weights[b] else b
+        self.clusters.merge(a, b, height)
+        if self.centroids is not self.clusters:
+            self.centroids.merge(a, b, height)
+        self.tree.remove(a + b - heavier)
+        self.tree.place(b, self.tree.seats[heavier])
+        return 0
+
+    cdef int tidy(self) except -1 nogil:
+        self.spent = self.clusters.count <= self.goal or self.clusters.effort() > self.budget
+        if not self.spent and 3 * self.clusters.count <= self.built:
+            self.built = self.clusters.count
+            self.tree.rebuild()
+        return 0

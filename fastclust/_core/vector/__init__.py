@@ -1,0 +1,1 @@
+"""The kernels: one source, compiled once for each instruction set."""

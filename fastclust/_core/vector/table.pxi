@@ -1,0 +1,21 @@
+# The body of each instruction set's module.
+
+from cpython.pycapsule cimport PyCapsule_New
+
+from fastclust._core.kernels cimport Kernels
+from fastclust._core.vector cimport descent, rows, selection, tiles
+
+cdef Kernels table
+table.tile = tiles.tile
+table.squares = rows.squares
+table.extent = rows.extent
+table.first_below = rows.first_below
+table.least = rows.least
+table.update = rows.update
+table.rekey = rows.rekey
+table.exclude = rows.exclude
+table.fold = rows.fold
+table.offer = selection.offer
+table.search = descent.search
+
+KERNELS = PyCapsule_New(&table, "kernels", NULL)

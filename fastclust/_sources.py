@@ -1,0 +1,342 @@
+"""Turns a metric and its data into a source of distances for the core."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ._core import survey
+from ._core.points import Euclidean, Linear, Points, Sphere
+from ._core.precomputed import Precomputed
+from ._core.source import Source
+from ._machine import require_memory
+from ._parallel import teamwork
+from ._survey import Extent, find, finite_extent, first_copies, safe_shift, shifted
+from ._typing import Array, Floats, Metric
+from ._validation import (
+    as_choice,
+    as_numbers,
+    as_points,
+    as_weights,
+    observations_in_condensed,
+    place,
+)
+
+
+class Distances(NamedTuple):
+    """The true distances are the source's times 2^exponent."""
+
+    source: Source
+    exponent: int = 0
+
+
+class Table(NamedTuple):
+    """Finite points. For `cdist` they are two tables, of which the second starts at `split`."""
+
+    points: Floats
+    extent: Extent
+    name: str
+    split: int | None = None
+
+    @classmethod
+    def of(cls, value: Any, name: str) -> Table:
+        points = as_points(value, name)
+        return cls(points, finite_extent(points, name), name)
+
+    def with_points(self, points: Floats) -> Table:
+        return self._replace(points=points, extent=finite_extent(points, f"{self.name}, scaled,"))
+
+    def row(self, i: int) -> str:
+        if self.split is None:
+            return f"row {i} of {self.name}"
+        return f"row {i} of XA" if i < self.split else f"row {i - self.split} of XB"
+
+    def in_safe_range(self) -> tuple[Table, int]:
+        """A table that is safe to square, and the power of two that it was multiplied by."""
+        shift = safe_shift(self.extent)
+        if shift == 0:
+            return self, 0
+        return self.with_points(shifted(self.points, shift, self.name)), shift
+
+    def weighted(self, w: Any) -> tuple[Table, Floats]:
+        """The columns that have weight, and their weights."""
+        if w is None:
+            return self, np.ones(self.points.shape[1])
+        weights = as_weights(w, "w", self.points.shape[1], "column", zeros=True)
+        return self.with_points(self.points.compress(weights > 0, axis=1)), weights[weights > 0]
+
+
+def _linear(table: Table, factors: Floats, finish: str, shift: int) -> Distances:
+    """Euclidean distances under a square matrix, or under one row of factors for the columns."""
+    # The median is a centre that no outlier moves. einsum, unlike BLAS, has no thread count.
+    centred = table.points - np.median(table.points[:: len(table.points) // 64 + 1], axis=0)
+    image = centred * factors if len(factors) == 1 else np.einsum("ij,kj->ik", centred, factors)
+    mapped, more = table.with_points(np.ascontiguousarray(image)).in_safe_range()
+    factors = np.ascontiguousarray(np.ldexp(factors, more))
+    source = Linear(mapped.points, finish, mapped.extent.magnitude, table.points, factors)
+    return Distances(source, -(shift + more) * (1 if finish == "root" else 2))
+
+
+def _squares(table: Table, w: Any, finish: str) -> Distances:
+    table, shift = table.in_safe_range()
+    if w is not None:
+        table, weights = table.weighted(w)
+        return _linear(table, np.sqrt(weights)[None], finish, shift)
+    source = Euclidean(table.points, finish, table.extent.magnitude)
+    return Distances(source, -shift * (1 if finish == "root" else 2))
+
+
+def _euclidean(table: Table, w: Any = None) -> Distances:
+    return _squares(table, w, "root")
+
+
+def _sqeuclidean(table: Table, w: Any = None) -> Distances:
+    return _squares(table, w, "square")
+
+
+def _seuclidean(table: Table, V: Any = None) -> Distances:
+    table, shift = table.in_safe_range()
+    if V is not None:
+        variances = as_weights(V, "V", table.points.shape[1], "column")
+        return _linear(table, variances[None] ** -0.5, "root", shift)
+    _require_variation(table, "seuclidean")
+    return _linear(table, table.points.var(axis=0, ddof=1)[None] ** -0.5, "root", 0)
+
+
+def _require_variation(table: Table, metric: str) -> None:
+    constant = np.flatnonzero((table.points == table.points[0]).all(axis=0))
+    if len(constant):
+        raise ValueError(
+            f"column {constant[0]} of {table.name} is constant, so {metric} distance is undefined"
+        )
+
+
+def _spectrum(matrix: Floats) -> tuple[Floats, Floats, Floats]:
+    """Scales that give a symmetric matrix a unit diagonal, then its eigenvalues and vectors."""
+    scales = np.sqrt(np.abs(matrix.diagonal()))
+    scales[scales == 0] = 1
+    values, vectors = np.linalg.eigh(matrix / scales / scales[:, None])
+    return scales, values, vectors.T
+
+
+def _mahalanobis(table: Table, VI: Any = None) -> Distances:
+    table, shift = table.in_safe_range()
+    count, width = table.points.shape
+    noise = 4 * width * np.finfo(float).eps
+    if VI is not None:
+        inverse = Table.of(VI, "VI").points
+        if inverse.shape != (width, width):
+            raise ValueError(f"VI must have shape {(width, width)}, not {inverse.shape}")
+        scales, values, vectors = _spectrum((inverse + inverse.T) / 2)
+        if values[0] < -noise * values[-1]:
+            raise ValueError("VI must be positive semidefinite")
+        return _linear(table, np.sqrt(values.clip(0))[:, None] * vectors * scales, "root", shift)
+    if count <= width:
+        raise ValueError(
+            f"mahalanobis distance in {width} columns needs VI, or at least {width + 1} rows"
+        )
+    _require_variation(table, "mahalanobis")
+    centred = table.points - table.points.mean(axis=0)
+    scales, values, vectors = _spectrum(np.einsum("ij,ik->jk", centred, centred) / (count - 1))
+    if values[0] <= noise * values[-1]:
+        raise ValueError(
+            f"the columns of {table.name} are linearly dependent, so their covariance has no "
+            "inverse; drop the redundant ones, or give VI"
+        )
+    return _linear(table, vectors / np.sqrt(values)[:, None] / scales, "root", 0)
+
+
+def _angular(table: Table, w: Any, metric: str) -> Distances:
+    """Half the squared chord between unit rows, which keeps its digits as 1 - cos does not."""
+    table, weights = table.weighted(w)
+    rows = table.points
+    if safe_shift(table.extent):
+        rows = np.ldexp(rows, -np.frexp(np.abs(rows).max(axis=1, keepdims=True))[1])
+    if metric == "correlation":
+        rows = rows - rows[:, :1]  # exactly zero for a constant row
+        rows -= np.einsum("ij,j->i", rows, weights / weights.sum())[:, None]
+    if w is not None:
+        rows = rows * np.sqrt(weights / weights.max())
+    lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))
+    if not lengths.all():
+        cause = "is constant" if metric == "correlation" else "is all zeros"
+        row = table.row(int(lengths.argmin()))
+        raise ValueError(f"{row} {cause}, so its {metric} distance is undefined")
+    return Distances(Euclidean(rows / lengths[:, None], "half", 1.0))
+
+
+def _cosine(table: Table, w: Any = None) -> Distances:
+    return _angular(table, w, "cosine")
+
+
+def _correlation(table: Table, w: Any = None) -> Distances:
+    return _angular(table, w, "correlation")
+
+
+def _haversine(table: Table) -> Distances:
+    if table.points.shape[1] != 2:
+        raise ValueError("haversine distance needs two columns: latitude and longitude, in radians")
+    beyond = np.abs(table.points[:, 0]) > math.pi / 2 + 1e-6  # float32's pi / 2 is a little over
+    if beyond.any():
+        raise ValueError(
+            f"{table.row(int(beyond.argmax()))} has a latitude beyond pi/2; haversine distance "
+            "takes latitude first, in radians"
+        )
+    return Distances(Sphere(table.points))
+
+
+def _columnwise(table: Table, w: Any, formula: str, parameter: float = 0) -> Distances:
+    table, weights = table.weighted(w)
+    shift = 0
+    if max(table.extent.magnitude, 1) * max(float(weights.max()), 1) > 2.0**900:  # sums overflow
+        table, shift = table.in_safe_range()
+        if weights.max() > 2.0**500:
+            raise ValueError("w is too large for float64 to hold the weighted sums; scale it down")
+    exponent = 0 if formula in ("canberra", "braycurtis") else -shift
+    return Distances(Points(table.points, formula, weights, parameter), exponent)
+
+
+def _cityblock(table: Table, w: Any = None) -> Distances:
+    return _columnwise(table, w, "cityblock")
+
+
+def _chebyshev(table: Table, w: Any = None) -> Distances:
+    return _columnwise(table, w, "chebyshev")
+
+
+def _canberra(table: Table, w: Any = None) -> Distances:
+    return _columnwise(table, w, "canberra")
+
+
+def _minkowski(table: Table, p: float = 2.0, w: Any = None) -> Distances:
+    if not p > 0:
+        raise ValueError(f"p must be greater than 0, not {p!r}")
+    special = {1.0: _cityblock, 2.0: _euclidean, math.inf: _chebyshev}.get(p)
+    if special:
+        return special(table, w)
+    table, shift = table.in_safe_range()
+    if math.log2(table.weighted(w)[1].sum()) / p > 600:
+        raise ValueError(f"p={p!r} is so small that the distances overflow float64")
+    return Distances(_columnwise(table, w, "minkowski", p).source, -shift)
+
+
+def _braycurtis(table: Table, w: Any = None) -> Distances:
+    """Two rows of zeros are equal, so their distance is 0. Other opposite rows have none."""
+    points = table.weighted(w)[0].points
+    firsts = first_copies(np.vstack([points, -points])) if table.extent.low < 0 else None
+    if firsts is not None:
+        count, split = len(points), table.split or 0
+        opposites = firsts[count + split :]
+        bad = np.flatnonzero((opposites < (split or count)) & points[split:].any(axis=1))
+        if len(bad):
+            raise ValueError(
+                f"{table.row(split + bad[0])} and {table.row(opposites[bad[0]])} add up to zero, "
+                "so their braycurtis distance is undefined"
+            )
+    return _columnwise(table, w, "braycurtis")
+
+
+def _hamming(table: Table, w: Any = None) -> Distances:
+    table, weights = table.weighted(w)
+    return Distances(Points(table.points, "hamming", weights, float(weights.cumsum()[-1])))
+
+
+def _jaccard(table: Table, w: Any = None) -> Distances:
+    table, weights = table.weighted(w)
+    return Distances(Points((table.points != 0).astype(float), "jaccard", weights))
+
+
+METRICS: dict[str, Callable[..., Distances]] = {
+    "braycurtis": _braycurtis,
+    "canberra": _canberra,
+    "chebyshev": _chebyshev,
+    "cityblock": _cityblock,
+    "correlation": _correlation,
+    "cosine": _cosine,
+    "euclidean": _euclidean,
+    "hamming": _hamming,
+    "haversine": _haversine,
+    "jaccard": _jaccard,
+    "mahalanobis": _mahalanobis,
+    "manhattan": _cityblock,
+    "minkowski": _minkowski,
+    "seuclidean": _seuclidean,
+    "sqeuclidean": _sqeuclidean,
+}
+
+
+def from_points(table: Table, metric: Metric, /, **options: Any) -> Distances:
+    """The distances among the rows of a table. A callable metric is evaluated in full, now."""
+    if callable(metric):
+        count = len(table.points)
+        require_memory(4 * count * (count - 1), f"a callable metric on {count:,} rows")
+        condensed = np.empty(count * (count - 1) // 2)
+        call_condensed(table.points, metric, options, condensed)
+        return from_matrix(condensed, "the result of metric")
+    name = as_choice(metric.lower() if isinstance(metric, str) else metric, "metric", METRICS)
+    build = METRICS[name]
+    for option in options:
+        if option not in build.__code__.co_varnames[1 : build.__code__.co_argcount]:
+            raise TypeError(f"{name} distance takes no argument {option!r}")
+    return build(table, **options)
+
+
+def read_only(points: Array) -> Array:
+    """A view to hand to the user's metric, so that it cannot change the caller's data."""
+    view = points.view()
+    view.flags.writeable = False
+    return view
+
+
+def call_condensed(
+    points: Array, metric: Callable[..., float], options: dict[str, Any], out: Floats
+) -> None:
+    rows = list(read_only(points))
+    start = 0
+    for i, row in enumerate(rows):
+        others = rows[i + 1 :]
+        out[start : start + len(others)] = [metric(row, other, **options) for other in others]
+        start += len(others)
+
+
+def from_matrix(value: Any, name: str) -> Distances:
+    """A condensed or square distance matrix, which is checked but not copied."""
+    matrix = as_numbers(value, name)
+    if matrix.ndim == 1:
+        count = observations_in_condensed(len(matrix), name)
+    elif matrix.ndim == 2 and matrix.shape[0] == matrix.shape[1] > 0:
+        count = len(matrix)
+    else:
+        raise ValueError(
+            f"{name} must be a square or condensed distance matrix, not of shape {matrix.shape}"
+        )
+    # A symmetric matrix is its own transpose, so read whichever has contiguous rows.
+    oriented = matrix.T if abs(matrix.strides[0]) < abs(matrix.strides[-1]) else matrix
+    extent = finite_extent(matrix, name)
+    rounding = 1e-6 * extent.magnitude  # allows for distances that were computed in float32
+    if extent.low < -rounding:
+        position = find(matrix, lambda part: part < -rounding)
+        raise ValueError(f"{name} has the negative distance {matrix[position]} at {place(position)}")
+    if matrix.ndim == 2:
+        _require_symmetric(oriented, name, rounding)
+    shift = safe_shift(extent)
+    return Distances(Precomputed(oriented, count, math.ldexp(1, shift)), -shift)
+
+
+def _require_symmetric(matrix: Array, name: str, rounding: float) -> None:
+    # The root of a rounded square is further from zero than the square is.
+    i = int(matrix.diagonal().argmax())
+    if matrix[i, i] > 1000 * rounding:
+        raise ValueError(
+            f"{name} has {matrix[i, i]} at {place((i, i))}, but a distance matrix has a zero "
+            "diagonal; if it holds similarities, turn them into distances"
+        )
+    with teamwork(0.5 * matrix.size, silent=True) as team:
+        gaps = survey.asymmetry(team, matrix)
+    i = int(gaps.argmax())
+    if gaps[i] > 10 * rounding:
+        j = int(np.abs(matrix[i] - matrix[:, i]).argmax())
+        raise ValueError(f"{name} is not symmetric: {place((i, j))} differs from {place((j, i))}")

@@ -1,0 +1,229 @@
+"""Distances between observations, with the names and signatures of ``scipy.spatial.distance``."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ._core import pairwise
+from ._core.source import Source
+from ._core.team import Team
+from ._machine import require_memory
+from ._parallel import teamwork
+from ._sources import Table, call_condensed, from_points, read_only
+from ._survey import unshift
+from ._typing import Array, Floats, Metric
+from ._validation import as_choice, observations_in_condensed, place
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+__all__ = ["cdist", "pdist", "proximity_matrix", "squareform"]
+
+WRITE_COST = 0.5  # nanoseconds for each distance stored
+
+
+def pdist(
+    X: ArrayLike, metric: Metric = "euclidean", *, out: Floats | None = None, **kwargs: Any
+) -> Floats:
+    """The distance between each pair of rows, as a condensed matrix.
+
+    Parameters
+    ----------
+    X : array_like of shape (n, d)
+        Finite observations, one a row.
+    metric : str or callable
+        One of braycurtis, canberra, chebyshev, cityblock (or manhattan), correlation, cosine,
+        euclidean, hamming, haversine, jaccard, mahalanobis, minkowski, seuclidean and
+        sqeuclidean; or a function of two rows. Haversine takes latitude and longitude in
+        radians, and gives the angle.
+    out : ndarray, optional
+        A C-contiguous float64 array to fill, which may be memory-mapped.
+    **kwargs
+        ``p`` for minkowski, ``V`` for seuclidean, ``VI`` for mahalanobis, and column weights
+        ``w`` for the others but haversine. A callable gets them all.
+
+    Returns
+    -------
+    ndarray of shape (n * (n - 1) / 2,)
+        The pairs (0, 1), (0, 2), ..., (1, 2), ... in that order.
+
+    Examples
+    --------
+    >>> pdist([[0, 0], [3, 4], [6, 8]])
+    array([ 5., 10.,  5.])
+    """
+    if callable(metric):
+        rows = _objects(X, "X")
+        out = _output((math.comb(len(rows), 2),), out, rows)
+        call_condensed(rows, metric, kwargs, out)
+        return out
+    table = Table.of(X, "X")
+    out = _output((math.comb(len(table.points), 2),), out, table.points)
+    return _fill(pairwise.write_condensed, table, metric, kwargs, out)
+
+
+def cdist(
+    XA: ArrayLike,
+    XB: ArrayLike,
+    metric: Metric = "euclidean",
+    *,
+    out: Floats | None = None,
+    **kwargs: Any,
+) -> Floats:
+    """The distance from each row of `XA` to each row of `XB`, of shape (len(XA), len(XB)).
+
+    The other arguments are those of `pdist`. Seuclidean and mahalanobis distance take their
+    default variances from both tables together.
+
+    Examples
+    --------
+    >>> cdist([[0, 0], [1, 1]], [[3, 4]], "cityblock")
+    array([[7.],
+           [5.]])
+    """
+    if callable(metric):
+        rows, columns = _objects(XA, "XA"), _objects(XB, "XB")
+        _require_same_width(rows, columns)
+        out = _output((len(rows), len(columns)), out, rows, columns)
+        for i, row in enumerate(rows):
+            out[i] = [metric(row, column, **kwargs) for column in columns]
+        return out
+    first, second = Table.of(XA, "XA"), Table.of(XB, "XB")
+    _require_same_width(first.points, second.points)
+    out = _output((len(first.points), len(second.points)), out)
+    both = np.concatenate([first.points, second.points])
+    table = Table(both, first.extent.joined(second.extent), "XA and XB", len(first.points))
+    return _fill(pairwise.write_rectangle, table, metric, kwargs, out)
+
+
+def proximity_matrix(
+    X: ArrayLike, metric: Metric = "euclidean", *, out: Floats | None = None, **kwargs: Any
+) -> Floats:
+    """The distance between each pair of rows, as a symmetric n x n matrix with a zero diagonal.
+
+    The arguments are those of `pdist`.
+
+    Examples
+    --------
+    >>> proximity_matrix([[10], [7], [28]])
+    array([[ 0.,  3., 18.],
+           [ 3.,  0., 21.],
+           [18., 21.,  0.]])
+    """
+    if callable(metric):
+        rows = _objects(X, "X")
+        out = _output((len(rows), len(rows)), out, rows)
+        _unfold(pdist(rows, metric, **kwargs), out)
+        return out
+    table = Table.of(X, "X")
+    out = _output((len(table.points),) * 2, out, table.points)
+    return _fill(pairwise.write_square, table, metric, kwargs, out)
+
+
+def squareform(X: ArrayLike, force: str = "no", checks: bool = True) -> Array:
+    """Turn a condensed distance matrix into a square one, or back. The dtype is kept.
+
+    Parameters
+    ----------
+    X : array_like
+        A condensed or a square matrix.
+    force : {"no", "tomatrix", "tovector"}
+        Refuse input that would be converted the other way.
+    checks : bool
+        Refuse a square matrix that is not symmetric or whose diagonal is not zero.
+
+    Examples
+    --------
+    >>> squareform([3, 18, 21])
+    array([[ 0,  3, 18],
+           [ 3,  0, 21],
+           [18, 21,  0]])
+    """
+    array = np.asarray(X)
+    wanted = {"no": array.ndim, "tomatrix": 1, "tovector": 2}
+    if array.ndim != wanted[as_choice(force.lower(), "force", wanted)]:
+        raise ValueError(f"force={force!r} does not fit X, whose shape is {array.shape}")
+    if array.ndim == 1:
+        count = observations_in_condensed(len(array), "X")
+        require_memory(count * count * array.itemsize, f"a square matrix of side {count:,}")
+        square = np.empty((count, count), array.dtype)
+        _unfold(array, square)
+        return square
+    if array.ndim != 2 or array.shape[0] != array.shape[1]:
+        raise ValueError(f"X must be a square or condensed matrix, not of shape {array.shape}")
+    if checks:
+        _require_hollow_and_symmetric(array)
+    pairs = math.comb(len(array), 2)
+    require_memory(pairs * array.itemsize, f"a condensed matrix of {pairs:,} pairs")
+    return np.concatenate([np.empty(0, array.dtype), *(row[i:] for i, row in enumerate(array, 1))])
+
+
+BAND = 128  # rows that are transposed together, so that the columns read stay in cache
+
+
+def _unfold(condensed: Array, square: Array) -> None:
+    count, start = len(square), 0
+    for top in range(0, count, BAND):
+        band = slice(top, top + BAND)
+        square[band, :top] = square[:top, band].T
+        for i in range(top, min(top + BAND, count)):
+            square[i, top:i] = square[top:i, i]
+            square[i, i] = 0
+            square[i, i + 1 :] = condensed[start : start + count - i - 1]
+            start += count - i - 1
+
+
+def _require_hollow_and_symmetric(square: Array) -> None:
+    for top in range(0, len(square), BAND):
+        differs = square[top:, top : top + BAND] != square[top : top + BAND, top:].T
+        if differs.any():
+            i, j = (np.argwhere(differs)[0] + top).tolist()
+            raise ValueError(f"X is not symmetric: {place((i, j))} differs from {place((j, i))}")
+    if square.diagonal().any():
+        i = int(np.flatnonzero(square.diagonal())[0])
+        raise ValueError(f"X must have a zero diagonal, but has {square[i, i]} at {place((i, i))}")
+
+
+def _objects(value: ArrayLike, name: str) -> Array:
+    """A table for a callable metric, which may well understand text or missing values."""
+    array = np.asarray(value)
+    if array.ndim != 2:
+        raise ValueError(f"{name} must be a 2-D array, not of shape {array.shape}")
+    return read_only(array)
+
+
+def _require_same_width(first: Array, second: Array) -> None:
+    if first.shape[1] != second.shape[1]:
+        raise ValueError(f"XA has {first.shape[1]} columns, but XB has {second.shape[1]}")
+
+
+def _output(shape: tuple[int, ...], out: Floats | None, *inputs: Array) -> Floats:
+    if out is None:
+        require_memory(8 * math.prod(shape), f"a result of {math.prod(shape):,} distances")
+        return np.empty(shape)
+    if not (isinstance(out, np.ndarray) and out.dtype == np.float64 and out.flags.carray):
+        raise ValueError("out must be a writable, C-contiguous float64 array")
+    if out.shape != shape:
+        raise ValueError(f"out must have shape {shape}, not {out.shape}")
+    if any(np.may_share_memory(out, array) for array in inputs):
+        raise ValueError("out must not overlap the input")
+    return out
+
+
+def _fill(
+    write: Callable[[Team, Source, Floats], None],
+    table: Table,
+    metric: str,
+    options: dict[str, Any],
+    out: Floats,
+) -> Floats:
+    if out.size:
+        source, exponent = from_points(table, metric, **options)
+        with teamwork(out.size * (source.cost + WRITE_COST)) as team:
+            write(team, source, out)
+        unshift(out, exponent)
+    return out

@@ -1,0 +1,225 @@
+"""Chooses the way to a tree, from the input and the memory limit alone. See docs/design.md."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from .._config import settings
+from .._core.centroids import Centroids
+from .._core.clusters import Clusters
+from .._core.farthest import Boxed
+from .._core.kdtree import WIDTH_LIMIT, KdTree
+from .._core.members import Members
+from .._core.merging import Finder, follow_chain, merge_closest_first, merge_in_rounds
+from .._core.points import Euclidean, Points
+from .._core.precomputed import Precomputed
+from .._core.proximity import Proximities, grow_spanning_tree, row_length
+from .._core.relabel import linkage_matrix
+from .._core.rowcache import LEAST_ROWS, RowCache
+from .._core.scanfinder import ScanFinder
+from .._core.shortlists import Shortlists
+from .._core.source import Source, apply_finish
+from .._core.spanning import PassForest, TreeForest
+from .._core.survey import first_copies
+from .._core.team import Team
+from .._core.treefinder import TreeFinder
+from .._machine import require_memory
+from .._typing import Floats, Indices
+
+SMALL = 1000  # up to here the full matrix is used, and ties fall as in SciPy
+LIST_LENGTH = 32
+SPANNING_LIST_LENGTH = 16
+TREE_LIST_LENGTH = 4
+CONTRACTION = 0.8  # another pass is made only after one that left under this share of clusters
+MATRIX_COST = 1.5  # nanoseconds for each entry of a square matrix, filled and merged
+MATRIX_BYTES = 256 << 20  # a matrix this small is never worth avoiding for its size
+TREE_ADVANTAGE = 8  # tiles are this much faster for each point than a tree search is
+BOXED_WIDTH = 6  # beyond this, boxes and means bound complete and average linkage too loosely
+UNSORTED = ("centroid", "median", "max", "min")
+
+
+def agglomerate(team: Team, source: Source, method: str, weights: Floats | None) -> Floats:
+    """The linkage matrix of at least two items. The source is used up."""
+    closed_form = isinstance(source, Euclidean) and source.is_quadratic
+    on_squares = method == "ward" or method in UNSORTED
+    if method == "ward" and source.count <= SMALL and weights is None:
+        method, on_squares = "rooted ward", False
+    if on_squares and isinstance(source, Precomputed):
+        source.square()
+    monotone = on_squares or closed_form or method in ("single", "complete")
+    finish = source.defer_finish() if monotone else 0
+
+    if source.count <= SMALL or method in UNSORTED and isinstance(source, Precomputed):
+        ends, heights = _on_full_matrix(team, source, method, weights)
+    else:
+        ends, heights = _without_matrix(team, source, method, weights)
+    Z = linkage_matrix(team, ends, heights, method not in UNSORTED)
+    if on_squares:
+        np.sqrt(Z[:, 2].clip(0), out=Z[:, 2])
+    elif finish:
+        apply_finish(finish, Z[:, 2])
+    return Z
+
+
+def _on_full_matrix(
+    team: Team, source: Source, method: str, weights: Floats | None
+) -> tuple[Indices, Floats]:
+    require_memory(8 * source.count**2, f"{method} linkage on {source.count:,} observations")
+    clusters = Clusters(team, source, method, weights)
+    matrix = Proximities(clusters)
+    if method == "single":
+        grow_spanning_tree(matrix)
+    else:
+        _merge(team, clusters, matrix, closest_first=method in UNSORTED)
+    return clusters.ends, clusters.heights
+
+
+def _merge(
+    team: Team,
+    clusters: Clusters,
+    finder: Finder,
+    *,
+    rounds: bool = False,
+    closest_first: bool = False,
+) -> None:
+    team.begin("merging", len(clusters.heights))
+    if closest_first:
+        merge_closest_first(finder)
+        return
+    if rounds:
+        merge_in_rounds(finder)
+    follow_chain(finder)
+
+
+def _without_matrix(
+    team: Team, source: Source, method: str, weights: Floats | None
+) -> tuple[Indices, Floats]:
+    """Copies of a row merge at height zero, and go on as one row with their weight."""
+    firsts = first_copies(team, source.originals) if isinstance(source, Points) else None
+    if firsts is None:
+        return _on_distinct(team, source, method, weights)
+    assert isinstance(source, Points)
+    is_first = firsts == np.arange(len(firsts))
+    kept, copies = np.flatnonzero(is_first), np.flatnonzero(~is_first)
+    ends, heights = np.column_stack([firsts[copies], copies]), np.zeros(len(copies))
+    if len(kept) == 1:
+        return ends, heights
+    source.select(kept)
+    weights = np.bincount(firsts, weights)[kept].astype(float)
+    more_ends, more_heights = _on_distinct(team, source, method, weights)
+    return np.concatenate([ends, kept.take(more_ends)]), np.concatenate([heights, more_heights])
+
+
+def _on_distinct(
+    team: Team, source: Source, method: str, weights: Floats | None
+) -> tuple[Indices, Floats]:
+    tree = tree_if_it_prunes(team, source, method)
+    if tree is None:
+        clusters = _by_passes(team, source, method, weights)
+        return clusters.ends, clusters.heights
+    assert isinstance(source, Euclidean)
+    former = tree.renumber()
+    clusters = _by_tree(team, source, method, None if weights is None else weights[former], tree)
+    return former.take(clusters.ends), clusters.heights
+
+
+def _has_centroids(source: Source, method: str) -> bool:
+    """Whether one point and a variance for each cluster are enough to give the linkage."""
+    return isinstance(source, Euclidean) and source.is_quadratic and method != "complete"
+
+
+def tree_if_it_prunes(team: Team, source: Source, method: str) -> KdTree | None:
+    if not isinstance(source, Euclidean):
+        return None
+    if source.width > (WIDTH_LIMIT if _has_centroids(source, method) else BOXED_WIDTH):
+        return None
+    tree = KdTree(team, source)
+    return tree if tree.points_visited() * TREE_ADVANTAGE < source.count else None
+
+
+def _by_tree(
+    team: Team, points: Euclidean, method: str, weights: Floats | None, tree: KdTree
+) -> Clusters:
+    if method == "single":
+        forest = TreeForest(team, points)
+        forest.grow(tree, TREE_LIST_LENGTH)
+        return forest
+    spread = points.is_quadratic and method in ("complete", "average", "weighted")
+    centroids = Centroids(team, points, method, weights, spread)
+    one_pass = points.count**2 / 2
+    clusters: Clusters
+    if _has_centroids(points, method):
+        clusters, finder = centroids, TreeFinder(centroids, centroids, tree)
+    elif method == "complete":
+        clusters = Boxed(team, points)
+        finder = TreeFinder(clusters, centroids, tree, 1, 2 * one_pass)
+    else:  # every pair counts toward some height, so one pass remains to be made
+        clusters = Members(team, points, method, weights)
+        finder = TreeFinder(clusters, centroids, tree, SMALL, one_pass / 8)
+    _merge(team, clusters, finder, rounds=True, closest_first=method in UNSORTED)
+    del finder
+    _contract_and_chain(team, clusters)
+    return clusters
+
+
+def _by_passes(team: Team, source: Source, method: str, weights: Floats | None) -> Clusters:
+    if method == "single":
+        forest = PassForest(team, source)
+        forest.grow(_lower_bounds(source), SPANNING_LIST_LENGTH)
+        return forest
+    clusters: Clusters
+    if isinstance(source, Euclidean) and _has_centroids(source, method):
+        clusters = Centroids(team, source, method, weights, method in ("average", "weighted"))
+        if method in UNSORTED:
+            finder = ScanFinder(clusters, _lower_bounds(clusters.source))
+            _merge(team, clusters, finder, closest_first=True)
+    else:
+        clusters = Members(team, source, method, weights)
+    _contract_and_chain(team, clusters)
+    return clusters
+
+
+def _lower_bounds(source: Source) -> Source:
+    cheaper = source.lower_bounds() if isinstance(source, Euclidean) else None
+    return cheaper or source
+
+
+def _contract_and_chain(team: Team, clusters: Clusters) -> None:
+    """Merge what short lists can prove, until the matrix of the clusters left is small."""
+    paying = True
+    while (count := clusters.count) > 1:
+        rows = _matrix_budget(clusters) // (8 * row_length(count))
+        if count <= max(rows, LEAST_ROWS) and not (paying and _worth_contracting(clusters)):
+            _merge(team, clusters, Proximities(clusters))
+        elif paying:
+            source = clusters.source
+            bounds = _lower_bounds(source) if isinstance(clusters, Centroids) else source
+            _merge(team, clusters, Shortlists(clusters, bounds, LIST_LENGTH), rounds=True)
+            paying = clusters.count < CONTRACTION * count
+        else:
+            _merge(team, clusters, RowCache(clusters, max(rows, LEAST_ROWS)))
+
+
+def _matrix_budget(clusters: Clusters) -> int:
+    """Bytes for rows of the matrix: the user's limit, or less where less has been promised."""
+    source = clusters.source
+    promised = settings().memory_limit
+    if isinstance(source, Precomputed):  # never as much as a copy
+        promised = max(source.array.itemsize * source.count**2 // 4, 8 * SMALL * row_length(SMALL))
+    elif isinstance(clusters, Centroids):  # linear
+        promised = MATRIX_BYTES
+    return min(promised, settings().memory_limit)
+
+
+def _worth_contracting(clusters: Clusters) -> bool:
+    """Whether a matrix would cost more than another pass, or a fifth of SciPy's memory."""
+    count, source = clusters.count, clusters.source
+    if count <= SMALL:
+        return False
+    if isinstance(clusters, Centroids):  # a pass is over the clusters, and in float32
+        return True
+    if isinstance(source, Precomputed):  # only the first pass can read along the rows
+        return clusters.singles
+    one_pass = source.count**2 / 2 * source.cost
+    large = 8 * count**2 > max(0.8 * source.count**2, MATRIX_BYTES)
+    return large or count**2 * MATRIX_COST > one_pass

@@ -1,0 +1,122 @@
+"""The public face of agglomerative clustering: arguments in, linkage matrix out."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .._parallel import teamwork
+from .._sources import Distances, Table, from_matrix, from_points
+from .._survey import unshift
+from .._typing import Floats, Metric
+from .._validation import as_choice, as_numbers, as_weights
+from ._agglomeration import agglomerate
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+METHODS = ("single", "complete", "average", "weighted", "ward", "centroid", "median")
+GEOMETRIC = ("ward", "centroid", "median")
+WEIGHT_RANGE = 1e30  # keeps products of weights and squares within float64
+MERGE_COST = 2  # nanoseconds for each pair, beside its distance
+
+
+def linkage(
+    y: ArrayLike,
+    method: str = "single",
+    metric: Metric | None = None,
+    optimal_ordering: bool = False,
+    *,
+    sample_weight: ArrayLike | None = None,
+) -> Floats:
+    """Cluster observations bottom-up, exactly, without storing all of their distances.
+
+    Parameters
+    ----------
+    y : array_like
+        Observations of shape (n, d), a condensed distance matrix, or a square one with
+        ``metric="precomputed"``. It is never changed, and may be memory-mapped.
+    method : {"single", "complete", "average", "weighted", "ward", "centroid", "median"}
+        How the distance between two clusters follows from those between their members. The last
+        three are defined for Euclidean distances only.
+    metric : str or callable, default "euclidean"
+        Any metric of `pdist`, or "precomputed". Ignored for a condensed matrix. If none is named,
+        a `y` that looks like a square distance matrix is refused.
+    optimal_ordering : bool
+        Apply `optimal_leaf_ordering` to the result.
+    sample_weight : array_like of shape (n,), optional
+        Positive weights, which give the heights that repeating the rows would.
+
+    Returns
+    -------
+    ndarray of shape (n - 1, 4)
+        SciPy's linkage matrix. Row i merges clusters ``Z[i, 0]`` and ``Z[i, 1]`` at height
+        ``Z[i, 2]`` into cluster n + i, which holds ``Z[i, 3]`` rows. Ward's heights are
+        sqrt(2 * the rise in the sum of squares).
+
+    Notes
+    -----
+    Without ties the tree is SciPy's. With ties, every merge is of a closest pair, and the choice
+    among them never depends on the number of threads.
+
+    References
+    ----------
+    D. Müllner, "Modern hierarchical, agglomerative clustering algorithms", arXiv:1109.2378.
+
+    Examples
+    --------
+    >>> linkage([[10], [7], [28], [20], [35]], "complete")
+    array([[ 0.,  1.,  3.,  2.],
+           [ 2.,  4.,  7.,  2.],
+           [ 3.,  5., 13.,  3.],
+           [ 6.,  7., 28.,  5.]])
+    """
+    as_choice(method, "method", METHODS)
+    y = as_numbers(y, "y")
+    if method in GEOMETRIC and y.ndim == 2 and metric not in (None, "euclidean", "precomputed"):
+        raise ValueError(f"method={method!r} needs metric='euclidean', not {metric!r}")
+    source, exponent = as_distances(y, metric, "y")
+    weights = None
+    if sample_weight is not None:
+        weights = _as_sample_weights(sample_weight, source.count)
+    if source.count == 1:
+        return np.empty((0, 4))
+    with teamwork(source.count**2 / 2 * (source.cost + MERGE_COST)) as team:
+        Z = agglomerate(team, source, method, weights)
+    unshift(Z[:, 2], exponent)
+    return Z
+
+
+def as_distances(value: Any, metric: Metric | None, name: str) -> Distances:
+    """Read an argument as `linkage` does: points, a condensed matrix, or a precomputed square."""
+    array = as_numbers(value, name)
+    if array.ndim == 1 or metric == "precomputed":
+        return from_matrix(array, name)
+    table = Table.of(array, name)
+    if len(array) == 0:
+        raise ValueError(f"{name} has no rows")
+    if metric is None and _looks_like_distances(table):
+        raise ValueError(
+            f"{name} looks like a square distance matrix: pass metric='precomputed' if it is one, "
+            "or name a metric, such as metric='euclidean', if its rows are observations"
+        )
+    return from_points(table, "euclidean" if metric is None else metric)
+
+
+def _looks_like_distances(table: Table) -> bool:
+    points, rounding = table.points, 1e-6 * table.extent.high
+    return (
+        len(points) == points.shape[1] > 1
+        and table.extent.low >= -rounding
+        and points.diagonal().max() < rounding
+        and all(np.abs(row - points[:, i]).max() <= rounding for i, row in enumerate(points))
+    )
+
+
+def _as_sample_weights(value: ArrayLike, count: int) -> Floats:
+    weights = as_weights(value, "sample_weight", count, "row")
+    if np.abs(np.log(weights)).max() > math.log(WEIGHT_RANGE):
+        raise ValueError(f"sample_weight must lie between {1 / WEIGHT_RANGE} and {WEIGHT_RANGE}")
+    return weights

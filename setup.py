@@ -1,0 +1,66 @@
+"""Builds the Cython core: every module once, and the kernels once for each instruction set."""
+
+import os
+import sysconfig
+from pathlib import Path
+
+from Cython.Build import cythonize
+from setuptools import Extension, setup
+
+CORE = Path("fastclust/_core")
+SHARED = "fastclust._core._cython"  # Cython's own support code, compiled once
+MSVC = sysconfig.get_platform().startswith("win")
+X86 = sysconfig.get_platform().endswith(("x86_64", "amd64"))
+
+# A fused multiply-add turns ties into non-ties, so the compiler may not introduce one.
+FLAGS = (
+    ["/std:c++17", "/O2", "/fp:precise"]
+    if MSVC
+    else ["-std=c++17", "-O3", "-g0", "-ffp-contract=off", "-fno-math-errno", "-fvisibility=hidden"]
+)
+INSTRUCTION_SETS = {"baseline": [] if MSVC else ["-DVECTOR_BYTES=16"]}
+if X86 and not MSVC:
+    AVX2 = ["-mavx2", "-mfma"]
+    INSTRUCTION_SETS["avx2"] = ["-DVECTOR_BYTES=32", *AVX2]
+    INSTRUCTION_SETS["avx512"] = ["-DVECTOR_BYTES=64", *AVX2, "-mavx512f", "-mavx512dq"]
+    INSTRUCTION_SETS["avx512"] += ["-w"]  # GCC 12 warns, wrongly, at each use of its own header
+# Kernels are specialised by inlining them into a caller that passes constants.
+ALWAYS_INLINE = [] if MSVC else ["-DCYTHON_INLINE=inline __attribute__((always_inline))"]
+
+
+def extension(source: Path, flags: list[str]) -> Extension:
+    return Extension(
+        ".".join(source.with_suffix("").parts),
+        [source.as_posix()],
+        include_dirs=[str(CORE)],
+        depends=[header.as_posix() for header in CORE.glob("*.h")],
+        extra_compile_args=FLAGS + flags,
+        language="c++",
+    )
+
+
+extensions = [extension(source, []) for source in sorted(CORE.glob("*.pyx"))]
+extensions += [
+    extension(CORE / "vector" / f"{name}.pyx", flags + ALWAYS_INLINE)
+    for name, flags in INSTRUCTION_SETS.items()
+]
+extensions.append(Extension(SHARED, ["build/_cython.c"]))
+
+Path("build").mkdir(exist_ok=True)
+setup(
+    ext_modules=cythonize(
+        extensions,
+        build_dir="build",
+        shared_utility_qualified_name=SHARED,
+        compiler_directives={
+            "language_level": 3,
+            "auto_pickle": False,
+            "boundscheck": False,
+            "cdivision": True,
+            "infer_types": True,
+            "initializedcheck": False,
+            "wraparound": False,
+        },
+    ),
+    options={"build_ext": {"parallel": os.cpu_count()}},
+)
