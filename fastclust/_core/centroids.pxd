@@ -5,5 +5,3 @@ from fastclust._core.points cimport Euclidean
 cdef class Centroids(Clusters):
     cdef Euclidean points
     cdef object offsets
-
-    cdef void move(self, Py_ssize_t a, Py_ssize_t b) noexcept nogil

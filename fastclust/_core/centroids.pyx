@@ -26,12 +26,7 @@ cdef class Centroids(Clusters):
     cdef double between(self, index a, index b, double limit, int worker) except -1 nogil:
         return self.adjusted(a, b, self.points.square(a, b))
 
-    cdef void merge(self, index a, index b, double height) noexcept nogil:
-        self.move(a, b)
-        Clusters.merge(self, a, b, height)
-
-    cdef void move(self, index a, index b) noexcept nogil:
-        """Make b's representative and variance those of its union with a."""
+    cdef void combine(self, index a, index b, index step) noexcept nogil:
         cdef index width = self.points.width
         cdef const double* x = self.points.rows
         cdef double* offsets = self.points.offsets
@@ -45,3 +40,4 @@ cdef class Centroids(Clusters):
                                        min(gap, 0) if self.rule == LOWEST else share * gap)
         if self.form == SPREAD:
             self.traits[b] = share * self.traits[a] + rest * self.traits[b] + share * rest * square
+        Clusters.combine(self, a, b, step)

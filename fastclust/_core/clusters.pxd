@@ -31,5 +31,6 @@ cdef class Clusters:
     cdef double adjusted(self, index a, index b, double value) noexcept nogil
     cdef double share(self, index a, index b) noexcept nogil
     cdef void record(self, index a, index b, double height) noexcept nogil
+    cdef void combine(self, index a, index b, index step) noexcept nogil
     cdef void merge(self, index a, index b, double height) noexcept nogil
     cdef double effort(self) noexcept nogil

@@ -81,10 +81,14 @@ cdef class Clusters:
         self.height_items[step] = height
         self.count -= 1
 
-    cdef void merge(self, index a, index b, double height) noexcept nogil:
-        self.record(a, b, height)
+    cdef void combine(self, index a, index b, index step) noexcept nogil:
+        """Carry out a recorded merge. Those of different clusters can run in parallel."""
         self.weights[b] += self.weights[a]
         self.weights[a] = 0
+
+    cdef void merge(self, index a, index b, double height) noexcept nogil:
+        self.record(a, b, height)
+        self.combine(a, b, self.source.count - self.count - 1)
 
     cdef double effort(self) noexcept nogil:
         """The work that `between` has done, in pairs of a tile."""

@@ -89,8 +89,8 @@ cdef class Boxed(Members):
         self.desks[worker].effort += VISIT_EFFORT * visits
         return best
 
-    cdef void merge(self, index a, index b, double height) noexcept nogil:
-        cdef index step = self.points.count - self.count, width = self.points.width
+    cdef void combine(self, index a, index b, index step) noexcept nogil:
+        cdef index width = self.points.width
         cdef index first = self.nodes[a], second = self.nodes[b]
         cdef double* box = self.boxes + 2 * step * width
         for k in range(width):
@@ -98,4 +98,4 @@ cdef class Boxed(Members):
             box[width + k] = max(self.corner(first, True)[k], self.corner(second, True)[k])
         self.children[2 * step], self.children[2 * step + 1] = first, second
         self.nodes[b] = self.points.count + step
-        Members.merge(self, a, b, height)
+        Members.combine(self, a, b, step)

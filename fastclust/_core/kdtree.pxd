@@ -1,7 +1,7 @@
 from libcpp.vector cimport vector
 
 from fastclust._core.arena cimport Arena
-from fastclust._core.kernels cimport Nodes, Query
+from fastclust._core.kernels cimport Nodes, Query, box_at
 from fastclust._core.points cimport Euclidean
 from fastclust._core.primitives cimport LINE, index
 from fastclust._core.splitting cimport Splitter
@@ -23,19 +23,23 @@ cdef class KdTree:
 
     cdef int build(self, index count) except -1 nogil
     cdef int allocate(self) except -1
-    cdef int fill_leaves(self, index start, index stop, int worker) except -1 nogil
-    cdef int label(self, const double* traits, const double* tags) except -1 nogil
+    cdef int seat_leaves(self, index start, index stop, int worker) except -1 nogil
+    cdef int refit(self) except -1 nogil
+    cdef int refit_leaves(self, index start, index stop, int worker) except -1 nogil
+    cdef int label(self, const double* traits) except -1 nogil
     cdef int label_leaves(self, index start, index stop, int worker) except -1 nogil
+    cdef int retag(self, const double* tags) except -1 nogil
+    cdef int retag_leaves(self, index start, index stop, int worker) except -1 nogil
     cdef int rebuild(self) except -1 nogil
     cdef void remove(self, index id) noexcept nogil
     cdef void place(self, index id, index seat) noexcept nogil
+    cdef void grow_boxes(self, index id) noexcept nogil
     cdef int search_from(self, index id, Query* query) except -1 nogil
 
     cdef inline double* box(self, index link) noexcept nogil:
-        """A child's first low; its other numbers follow a LINE apart."""
-        return self.nodes.boxes + link // LINE * LINE * (2 * self.nodes.width + 2) + link % LINE
+        return box_at(&self.nodes, link)
 
-    cdef inline double* point(self, index seat) noexcept nogil:
+    cdef inline double* point(self, size_t seat) noexcept nogil:
         return self.nodes.panels + seat // LINE * LINE * (self.nodes.width + 2) + seat % LINE
 
 

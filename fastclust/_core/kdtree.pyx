@@ -1,6 +1,6 @@
 """A kd-tree with tight boxes, LINE children to a node, and leaves packed for vectors."""
 
-from libc.math cimport NAN
+from libc.math cimport NAN, isnan
 
 from fastclust._core.formulas cimport PLAIN
 from fastclust._core.kernels cimport MAX_WIDTH, Child, kernels
@@ -16,12 +16,14 @@ cdef enum:
     GRAIN = 128  # leaves in a chunk
     PROBES = 64
 
+cdef double BLURRED = 1e-12  # rounding costs a distance of 1e-6 |x| about 1e-10 of itself
+
 
 cdef class KdTree:
     """Each point carries a trait, which enters its key, and a tag, by which a query skips it.
 
-    A child knows the least trait below it, and the tag if all its points share one. Points can
-    be removed and moved; boxes then only grow, until the next build.
+    A child knows the least trait below it, and the tag if all its points share one, or else
+    NaN. Points can be removed and moved.
     """
 
     def __init__(self, Team team, Euclidean points):
@@ -44,27 +46,34 @@ cdef class KdTree:
                 if self.nodes.ids[seat] >= 0:
                     former[id] = self.nodes.ids[seat]
                     self.nodes.ids[seat], self.seats[id] = id, seat
+                    self.point(seat)[LINE * (self.nodes.width + 1)] = id
                     id += 1
         self.points.select(former.base)
         return former.base
 
     def points_visited(self):
-        """How many points, or boxes of the same cost, a nearest-neighbour search reads."""
+        """How many points, or boxes of the same cost, a nearest-neighbour search reads.
+
+        Infinite for embedded points so close together that rounding would misorder neighbours.
+        """
         cdef double[MAX_WIDTH] position
         cdef Query query = Query(&position[0], &position[0], PLAIN, 0, 0, INF, tighten, 0)
-        cdef index probe, id
-        self.label(NULL, NULL)
+        cdef index probe, id, k, blurred = 0
+        cdef double norm
         with nogil:
             for probe in range(PROBES):
-                id = probe * self.points.count // PROBES
+                id, norm = probe * self.points.count // PROBES, 0
                 self.points.locate(id, position)
                 query.tag, query.limit = id, INF
                 self.search_from(id, &query)
-        return LINE * query.work / <double>PROBES
+                for k in range(self.nodes.width):
+                    norm += position[k] * position[k]
+                blurred += query.limit < (BLURRED * norm if self.points.rounding > 0 else 0)
+        return LINE * query.work / <double>PROBES if 4 * blurred < PROBES else INF
 
     cdef int build(self, index count) except -1 nogil:
-        """Hold the first `count` points of the splitter's order. `label` must follow."""
-        cdef index node, k, lane, panels, width = self.nodes.width
+        """Hold the first `count` points of the splitter's order, each tagged with its number."""
+        cdef index panels = 0
         cdef Span span
         self.splitter.split(count)
         self.node_count, self.panel_count = self.splitter.parents.size(), 0
@@ -75,18 +84,9 @@ cdef class KdTree:
                 self.allocate()
         self.nodes.parents = self.splitter.parents.data()
         self.leaves.clear()
-        panels = 0
         list_leaves(self, 0, &panels)
-        self.team.each(<Task>KdTree.fill_leaves, self, self.leaves.size(), GRAIN)
-        cdef double* outer
-        cdef double* inner
-        for node in range(self.node_count - 1, 0, -1):
-            outer, inner = self.box(self.nodes.parents[node]), self.box(LINE * node)
-            for k from 0 <= k < 2 * LINE * width by 2 * LINE:
-                for lane in range(LINE):
-                    outer[k] = min(outer[k], inner[k + lane])
-                    outer[k + LINE] = max(outer[k + LINE], inner[k + LINE + lane])
-        return 0
+        self.team.each(<Task>KdTree.seat_leaves, self, self.leaves.size(), GRAIN)
+        return self.refit()
 
     cdef int allocate(self) except -1:
         cdef index width = self.nodes.width
@@ -99,99 +99,129 @@ cdef class KdTree:
         self.homes = self.storage.indices(self.panel_count)
         return 0
 
-    cdef int fill_leaves(self, index start, index stop, int worker) except -1 nogil:
-        cdef double[MAX_WIDTH] position
-        cdef index leaf, link, i, k, seat, id
+    cdef int seat_leaves(self, index start, index stop, int worker) except -1 nogil:
+        cdef index leaf, link, i, k, seat
         cdef Span span
-        cdef double* box
-        cdef double* point
         for leaf in range(start, stop):
             link = self.leaves[leaf]
-            span, box = self.splitter.spans[link], self.box(link)
-            for i in range(LINE * self.nodes.children[link].panels):
-                seat = LINE * self.nodes.children[link].first + i
-                point, self.homes[seat // LINE] = self.point(seat), link
-                if span.start + i >= span.stop:
-                    self.nodes.ids[seat] = -1
-                    for k in range(self.nodes.width + 2):
-                        point[LINE * k] = INF
-                    continue
-                id = self.splitter.order[span.start + i]
-                self.nodes.ids[seat], self.seats[id] = id, seat
-                self.points.locate(id, position)
-                for k in range(self.nodes.width):
-                    point[LINE * k] = position[k]
-                    box[2 * LINE * k] = min(box[2 * LINE * k], position[k])
-                    box[2 * LINE * k + LINE] = max(box[2 * LINE * k + LINE], position[k])
+            span, seat = self.splitter.spans[link], LINE * self.nodes.children[link].first
+            for i in range(span.start, span.stop):
+                self.place(self.splitter.order[i], seat)
+                self.homes[seat // LINE] = link
+                seat += 1
+            while seat % LINE:
+                self.nodes.ids[seat] = -1
+                for k in range(self.nodes.width + 2):
+                    self.point(seat)[LINE * k] = INF
+                seat += 1
         return 0
 
-    cdef int label(self, const double* traits, const double* tags) except -1 nogil:
-        """Take each point's trait, or 0 if NULL; and its tag, or its own number if NULL."""
-        cdef index node, lane, at = 2 * LINE * self.nodes.width
+    cdef int refit(self) except -1 nogil:
+        """Make every box tight, with its least trait."""
+        cdef index node, k, lane, last = 2 * LINE * self.nodes.width
         cdef double* outer
         cdef double* inner
-        self.traits, self.tags = traits, tags
-        self.team.each(<Task>KdTree.label_leaves, self, self.leaves.size(), GRAIN)
+        cdef double low, high
+        self.team.each(<Task>KdTree.refit_leaves, self, self.leaves.size(), GRAIN)
         for node in range(self.node_count - 1, 0, -1):
-            outer, inner = self.box(self.nodes.parents[node]) + at, self.box(LINE * node) + at
-            outer[0], outer[LINE] = inner[0], inner[LINE]
-            for lane in range(1, LINE):
-                if inner[lane] < INF:
-                    absorb(outer, inner + lane)
+            outer, inner = self.box(self.nodes.parents[node]), self.box(LINE * node)
+            for k from 0 <= k <= last by 2 * LINE:
+                low, high = INF, -INF
+                for lane in range(LINE):
+                    low, high = min(low, inner[k + lane]), max(high, inner[k + LINE + lane])
+                outer[k], outer[k + LINE] = low, high if k < last else NAN
         return 0
+
+    cdef int refit_leaves(self, index start, index stop, int worker) except -1 nogil:
+        cdef index leaf
+        for leaf in range(start, stop):
+            kernels().fit(&self.nodes, self.leaves[leaf])
+        return 0
+
+    cdef int label(self, const double* traits) except -1 nogil:
+        """Take each point's trait, or 0 if NULL."""
+        if traits == self.traits:
+            return 0
+        self.traits = traits
+        self.team.each(<Task>KdTree.label_leaves, self, LINE * self.panel_count, 64 * GRAIN)
+        return self.refit()
 
     cdef int label_leaves(self, index start, index stop, int worker) except -1 nogil:
+        cdef index seat, id
+        for seat in range(start, stop):
+            id = self.nodes.ids[seat]
+            if id >= 0:
+                self.point(seat)[LINE * self.nodes.width] = self.traits[id] if self.traits else 0
+        return 0
+
+    cdef int retag(self, const double* tags) except -1 nogil:
+        """Take each point's tag: the number of a point in its group. Groups may only unite."""
+        cdef index node, link, at = (2 * self.nodes.width + 1) * LINE
+        cdef double tag
+        self.tags = tags
+        self.team.each(<Task>KdTree.retag_leaves, self, self.leaves.size(), GRAIN)
+        for node in range(self.node_count - 1, 0, -1):
+            tag = self.box(LINE * node)[at]
+            for link in range(LINE * node, LINE * node + LINE):
+                if self.box(link)[0] < INF and self.box(link)[at] != tag:
+                    tag = NAN
+            self.box(self.nodes.parents[node])[at] = tag
+        return 0
+
+    cdef int retag_leaves(self, index start, index stop, int worker) except -1 nogil:
+        """The points of a leaf with one tag keep their old one, which names no other group."""
         cdef index leaf, seat, id, width = self.nodes.width
         cdef Child child
-        cdef double* outer
-        cdef double* inner
+        cdef double* shared
+        cdef double tag
+        cdef bint mixed
         for leaf in range(start, stop):
             child = self.nodes.children[self.leaves[leaf]]
-            outer = self.box(self.leaves[leaf]) + 2 * LINE * width
-            for seat in range(LINE * child.first, LINE * (child.first + child.panels)):
-                id = self.nodes.ids[seat]
-                if id < 0:
-                    break
-                inner = self.point(seat) + LINE * width
-                inner[0] = self.traits[id] if self.traits else 0
-                inner[LINE] = self.tags[id] if self.tags else id
-                if seat == LINE * child.first:
-                    outer[0], outer[LINE] = inner[0], inner[LINE]
-                absorb(outer, inner)
+            shared = self.box(self.leaves[leaf]) + (2 * width + 1) * LINE
+            tag, mixed = self.tags[self.nodes.ids[LINE * child.first]], False
+            if isnan(shared[0]):
+                for seat in range(LINE * child.first, LINE * (child.first + child.panels)):
+                    id = self.nodes.ids[seat]
+                    if id >= 0:
+                        self.point(seat)[(width + 1) * LINE] = self.tags[id]
+                        mixed |= self.tags[id] != tag
+            shared[0] = NAN if mixed else tag
         return 0
 
     cdef int rebuild(self) except -1 nogil:
-        """Build again from the points that are left, with the same labels."""
+        """Build again from the points that are left."""
         cdef index count = 0, seat
         for seat in range(LINE * self.panel_count):
             self.splitter.order[count] = self.nodes.ids[seat]
             count += self.nodes.ids[seat] >= 0
-        self.build(count)
-        return self.label(self.traits, self.tags)
+        return self.build(count)
 
     cdef void remove(self, index id) noexcept nogil:
         self.point(self.seats[id])[0], self.nodes.ids[self.seats[id]] = INF, -1
 
     cdef void place(self, index id, index seat) noexcept nogil:
-        """Seat a point that has moved, tagged with its own number, and grow the boxes above it."""
-        cdef double[MAX_WIDTH] position
-        cdef index width = self.nodes.width, link = self.homes[seat // LINE], k
-        cdef double trait = self.traits[id] if self.traits else 0
+        """Seat a point where it now is. `grow_boxes` or `refit` must follow."""
+        cdef index width = self.nodes.width, k
+        cdef const double* row = self.points.rows + id * width
+        cdef const double* offsets = self.points.offsets
         cdef double* point = self.point(seat)
+        for k in range(width):
+            point[LINE * k] = row[k] + offsets[id * width + k] if offsets else row[k]
+        point[LINE * width], point[LINE * width + LINE] = self.traits[id] if self.traits else 0, id
+        self.nodes.ids[seat], self.seats[id] = id, seat
+
+    cdef void grow_boxes(self, index id) noexcept nogil:
+        cdef index width = self.nodes.width, link = self.homes[self.seats[id] // LINE], k
+        cdef const double* point = self.point(self.seats[id])
         cdef double* box
         cdef bint grown = True
-        self.points.locate(id, position)
-        self.nodes.ids[seat], self.seats[id] = id, seat
-        for k in range(width):
-            point[LINE * k] = position[k]
-        point[LINE * width], point[LINE * width + LINE] = trait, id
         while grown and link >= 0:
             box = self.box(link)
-            grown = trait < box[2 * LINE * width]
-            box[2 * LINE * width] = min(box[2 * LINE * width], trait)
-            for k in range(width):
-                grown |= (position[k] < box[0]) | (position[k] > box[LINE])
-                box[0], box[LINE] = min(box[0], position[k]), max(box[LINE], position[k])
+            grown = point[LINE * width] < box[2 * LINE * width]
+            box[2 * LINE * width] = min(box[2 * LINE * width], point[LINE * width])
+            for k from 0 <= k < LINE * width by LINE:
+                grown |= (point[k] < box[0]) | (point[k] > box[LINE])
+                box[0], box[LINE] = min(box[0], point[k]), max(box[LINE], point[k])
                 box += 2 * LINE
             link = self.nodes.parents[link // LINE]
 
@@ -217,12 +247,6 @@ cdef int list_leaves(KdTree self, index node, index* panels) except -1 nogil:
             self.leaves.push_back(link)
             panels[0] += count
     return 0
-
-
-cdef inline void absorb(double* outer, const double* inner) noexcept nogil:
-    """Add a trait and tag to a child's. NaN, which equals no tag, stands for a mixture."""
-    outer[0] = min(outer[0], inner[0])
-    outer[LINE] = outer[LINE] if outer[LINE] == inner[LINE] else NAN
 
 
 cdef int tighten(Query* query, index id, double key) except -1 nogil:

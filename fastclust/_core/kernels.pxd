@@ -2,7 +2,7 @@
 # tile, row or query.
 
 from fastclust._core.formulas cimport Finish, Form, Merge, Rule
-from fastclust._core.primitives cimport index
+from fastclust._core.primitives cimport LINE, index
 
 cdef enum:
     PAD = 32  # blocks start at multiples of this, and tile rows have room up to the next
@@ -90,7 +90,14 @@ cdef struct Kernels:
     void (*rekey)(Form, double*, double, const double*, index) noexcept nogil
     void (*exclude)(double*, double, const double*, index) noexcept nogil
     void (*fold)(bint, double*, const double*, index, const double*, index, index) noexcept nogil
+    void (*insert)(double*, double*, index, double, index) noexcept nogil
     void (*offer)(const Lists*, const double*, index, index, index, index) noexcept nogil
+    void (*fit)(const Nodes*, index) noexcept nogil
     int (*search)(const Nodes*, Query*, index) except -1 nogil
 
 cdef const Kernels* kernels() noexcept nogil
+
+
+cdef inline double* box_at(const Nodes* tree, size_t link) noexcept nogil:
+    """A child's first low; its other numbers follow a LINE apart."""
+    return tree.boxes + link // LINE * LINE * (2 * tree.width + 2) + link % LINE

@@ -77,18 +77,19 @@ cdef class Members(Clusters):
                 result = reduced(largest, result, totals[c], column_shares[c])
         return self.adjusted(a, b, result)
 
-    cdef void merge(self, index a, index b, double height) noexcept nogil:
+    cdef void combine(self, index a, index b, index step) noexcept nogil:
         cdef double share = self.share(a, b), rest = self.share(b, a)
         if self.rule != COMPLETE:
             rescale(self, a, share)
             rescale(self, b, rest)
         if self.rule == WARD:  # the height is twice the rise in the sum of squares
             self.traits[b] = (share * self.traits[a] + rest * self.traits[b]
-                              - height / 2 / (self.weights[a] + self.weights[b]))
+                              - self.height_items[step] / 2 / (self.weights[a] + self.weights[b]))
         self.following[a], self.following[b] = self.following[b], self.following[a]
         self.populations[b] += self.populations[a]
-        self.singles = False
-        Clusters.merge(self, a, b, height)
+        if self.singles:  # written once, since every worker reads this cache line
+            self.singles = False
+        Clusters.combine(self, a, b, step)
 
     cdef double effort(self) noexcept nogil:
         cdef double total = 0

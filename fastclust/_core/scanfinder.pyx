@@ -2,11 +2,10 @@
 
 from fastclust._core.centroids cimport Centroids
 from fastclust._core.kernels cimport PAD, SIDE, Block, Least, Lists, kernels
-from fastclust._core.layout cimport Layout
 from fastclust._core.merging cimport Finder
 from fastclust._core.neighbours cimport Neighbours
 from fastclust._core.points cimport Euclidean
-from fastclust._core.primitives cimport INF, LINE, index, round_up
+from fastclust._core.primitives cimport INF, index, round_up
 from fastclust._core.source cimport Packing
 from fastclust._core.team cimport Task
 
@@ -30,10 +29,9 @@ cdef class ScanFinder(Finder):
     cdef double* row
     cdef double* floors
 
-    def __init__(self, Centroids clusters, Euclidean bounds):
+    def __init__(self, Centroids clusters, Euclidean bounds, Neighbours neighbours):
         super().__init__(clusters)
-        self.bounds, self.neighbours = bounds, Neighbours(self.team, self.count, LINE)
-        self.neighbours.collect(Layout(clusters, bounds))
+        self.bounds, self.neighbours = bounds, neighbours
         self.packing, self.query = Packing(bounds, self.count), bounds.reserve(self.arena, 1)
         self.slots, self.columns = self.arena.indices(self.count + 1), self.arena.indices(self.count)
         self.merged = <bint*>self.arena.indices_of(self.count, 0)

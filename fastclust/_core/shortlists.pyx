@@ -7,11 +7,9 @@ from libcpp.algorithm cimport nth_element
 from fastclust._core.clusters cimport Clusters
 from fastclust._core.formulas cimport Merge, updated
 from fastclust._core.kernels cimport Least, Lists
-from fastclust._core.layout cimport Layout
 from fastclust._core.merging cimport Finder
 from fastclust._core.neighbours cimport Neighbours
 from fastclust._core.primitives cimport INF, index
-from fastclust._core.source cimport Source
 from fastclust._core.team cimport Task
 
 cdef enum:
@@ -44,7 +42,6 @@ cdef class Shortlists(Finder):
     cdef Neighbours neighbours
     cdef index length, steps_made, steps_listed
     cdef double least_weight
-    cdef bint exact  # whether the lists start out so
     cdef Step* steps
     cdef uint8_t* marks  # by worker and node; zero between uses
 
@@ -59,13 +56,10 @@ cdef class Shortlists(Finder):
     cdef int* parents
     cdef index* positions
 
-    def __init__(self, Clusters clusters, Source source, index length):
-        """`source` is the clusters' own, or gives lower bounds on it."""
+    def __init__(self, Clusters clusters, Neighbours neighbours):
         super().__init__(clusters)
         cdef index count = self.count
-        self.length = min(length, MAX_LENGTH)
-        self.neighbours = Neighbours(self.team, count, self.length)
-        self.neighbours.collect(Layout(clusters, source))
+        self.neighbours, self.length = neighbours, min(neighbours.lists.length, MAX_LENGTH)
         self.entries = <Entry*>self.arena.take(count * self.length * sizeof(Entry))
         self.lengths, self.radii = self.arena.indices(count), self.arena.doubles(count)
         self.slots, self.nodes = self.arena.indices(count + 1), self.arena.ascending(count)
@@ -73,7 +67,7 @@ cdef class Shortlists(Finder):
         self.positions = self.arena.ascending(2 * count)
         self.steps = <Step*>self.arena.take(count * sizeof(Step))
         self.marks = <uint8_t*>self.arena.take(self.team.size * 2 * count)
-        self.exact, self.least_weight = source is clusters.source, INF
+        self.least_weight = INF
         with nogil:
             memset(self.marks, 0, self.team.size * 2 * count)
             clusters.list_live(self.slots)
@@ -84,11 +78,15 @@ cdef class Shortlists(Finder):
 
     cdef int adopt(self, index start, index stop, int worker) except -1 nogil:
         cdef Lists* lists = &self.neighbours.lists
-        cdef index a, at
+        cdef const double* values
+        cdef index a, i
         for a in range(start, stop):
-            self.lengths[a], self.radii[a] = min(self.length, self.count - 1), lists.limits[a]
-            for at in range(a * self.length, a * self.length + self.lengths[a]):
-                self.entries[at] = Entry(lists.values[at], <int>lists.ids[at], self.exact)
+            values = lists.values + a * lists.length
+            self.lengths[a], self.radii[a] = min(self.length, self.count - 1), values[self.length - 1]
+            for i in range(self.lengths[a]):
+                self.entries[a * self.length + i] = Entry(
+                    values[i], <int>lists.ids[a * lists.length + i], self.neighbours.exact
+                )
         return 0
 
     cdef bint holds(self, index a) noexcept nogil:

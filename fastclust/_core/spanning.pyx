@@ -4,13 +4,14 @@ from fastclust._core.clusters cimport Clusters
 from fastclust._core.formulas cimport REACH
 from fastclust._core.kdtree cimport KdTree, tighten
 from fastclust._core.kernels cimport MAX_WIDTH, Child, Least, Lists, Query
-from fastclust._core.layout cimport Layout
 from fastclust._core.neighbours cimport Neighbours
 from fastclust._core.points cimport Euclidean
 from fastclust._core.primitives cimport INF, LINE, index
 from fastclust._core.source cimport Source
 from fastclust._core.team cimport Task, Team
 from fastclust._core.unionfind cimport find, unite
+
+from fastclust._core.neighbours import PassNeighbours, TreeNeighbours
 
 cdef enum:
     POINT_GRAIN = 4096
@@ -19,8 +20,6 @@ cdef enum:
 
 cdef struct Search:
     Query query
-    void* forest
-    index point
     Least best
 
 
@@ -126,12 +125,12 @@ cdef class PassForest(Forest):
 
     def grow(self, Source bounds, index length):
         """`bounds` is the source, or gives lower bounds on it for as long as those do as well."""
-        cdef index count = self.count, before
-        self.neighbours = Neighbours(self.team, count, length)
+        cdef index before
         while self.count > 1:
             self.points = None if bounds is self.source else self.source
             before = self.count
-            self.neighbours.collect(Layout(self, bounds))
+            self.neighbours = None  # frees the last lists first
+            self.neighbours = PassNeighbours(self, bounds, length)
             with nogil:
                 while self.count > 1 and self.take_proven_exits():
                     pass
@@ -148,20 +147,6 @@ cdef class PassForest(Forest):
                 self.best[root].at = -1
         self.join()
         return self.count < before
-
-
-cdef int enlist(Query* query, index other, double key) except -1 nogil:
-    cdef Search* search = <Search*>query
-    cdef Lists* lists = &(<Forest>search.forest).neighbours.lists
-    cdef double* values = lists.values + search.point * lists.length
-    cdef double* ids = lists.ids + search.point * lists.length
-    cdef index at = lists.length - 1
-    while at and values[at - 1] > key:
-        values[at], ids[at] = values[at - 1], ids[at - 1]
-        at -= 1
-    values[at], ids[at] = key, other
-    query.limit = values[lists.length - 1]
-    return 0
 
 
 cdef int keep_nearest(Query* query, index other, double key) except -1 nogil:
@@ -181,11 +166,9 @@ cdef class TreeForest(Forest):
 
     def grow(self, KdTree tree, index length):
         cdef index count = self.count, i
-        self.tree, self.neighbours = tree, Neighbours(self.team, count, length)
-        self.team.begin("neighbours", count)
         with nogil:
-            tree.label(self.traits, NULL)
-            self.team.each(<Task>TreeForest.list_neighbours, self, count, 256)
+            tree.label(self.traits)
+        self.tree, self.neighbours = tree, TreeNeighbours(tree, length)
         self.team.begin("merging", count - 1)
         with nogil:
             while self.count > 1:
@@ -195,7 +178,7 @@ cdef class TreeForest(Forest):
                     for i in range(self.root_count):
                         if i == 0 or self.sets[self.roots[i]] < self.sets[self.largest]:
                             self.largest = self.roots[i]
-                    tree.label(self.traits, self.tags)
+                    tree.retag(self.tags)
                     self.team.each(<Task>TreeForest.search, self, tree.leaves.size(), LEAF_GRAIN)
                     self.pick_exits()
                     self.best[self.largest].at = -1
@@ -209,29 +192,21 @@ cdef class TreeForest(Forest):
             a, b = self.end_items[2 * edge], self.end_items[2 * edge + 1]
             self.height_items[edge] = self.adjusted(a, b, self.tree.points.square(a, b))
 
-    cdef inline Search search_for(self, index point, double limit) noexcept nogil:
+    cdef int find_exit(self, index point, double limit) except -1 nogil:
         cdef const double* position = self.tree.points.rows + point * self.tree.points.width
         cdef double core = self.traits[point] if self.traits else 0
-        cdef Query query = Query(position, position, self.form, core, self.tags[point], limit,
-                                 keep_nearest, 0)
-        return Search(query, <void*>self, point, Least(-1, limit))
-
-    cdef int list_neighbours(self, index start, index stop, int worker) except -1 nogil:
-        cdef Search search
-        cdef index point
-        self.neighbours.clear(start, stop, worker)
-        for point in range(start, stop):
-            search = self.search_for(point, INF)
-            search.query.visit = enlist
-            self.tree.search_from(point, &search.query)
-            self.neighbours.lists.limits[point] = search.query.limit
-        return self.team.advance(stop - start, worker)
+        cdef Search search = Search(
+            Query(position, position, self.form, core, self.tags[point], limit, keep_nearest, 0),
+            Least(-1, limit),
+        )
+        self.tree.search_from(point, &search.query)
+        self.exits[point] = search.best
+        return 0
 
     cdef int search(self, index start, index stop, int worker) except -1 nogil:
         """Limits tighten only within a chunk, so that no result depends on another thread."""
         cdef Least[MEMORY] recent
         cdef Least* known
-        cdef Search search
         cdef Child child
         cdef index leaf, seat, point, root
         cdef double floor
@@ -254,9 +229,8 @@ cdef class TreeForest(Forest):
                 if floor >= known.value:
                     self.exits[point].value = floor
                     continue
-                search = self.search_for(point, known.value)
-                self.tree.search_from(point, &search.query)
-                self.exits[point], known.value = search.best, search.best.value
+                self.find_exit(point, known.value)
+                known.value = self.exits[point].value
             self.team.check(worker)
         return 0
 

@@ -9,7 +9,13 @@ from fastclust._core.formulas cimport AS_IS, WARD, WEIGHT
 from fastclust._core.kdtree cimport KdTree
 from fastclust._core.kernels cimport MAX_WIDTH, Least, Query
 from fastclust._core.merging cimport Finder
-from fastclust._core.primitives cimport INF, index
+from fastclust._core.primitives cimport INF, LINE, index
+from fastclust._core.team cimport Task
+
+cdef enum:
+    REFIT_SHARE = 32  # merges in one round, as a fraction of the tree, that make a refit cheaper
+
+cdef double TOLERANCE = 1e-11  # relative, of a key that is taken for the distance
 
 cdef struct Search:
     Query query
@@ -17,15 +23,19 @@ cdef struct Search:
     index a
     int worker
     bint rooted
-    double slack
+    double slack  # bounds the error in the root of a key
+    double trusted  # keys from here are distances
     Least best
 
 
 cdef int consider(Query* query, index b, double key) except -1 nogil:
     cdef Search* search = <Search*>query
-    cdef double distance = (<Clusters>search.clusters).between(
-        search.a, b, search.best.value, search.worker
-    )
+    cdef double distance
+    if key >= search.trusted:
+        if key < search.best.value:
+            search.best, query.limit = Least(b, key), key
+        return 0
+    distance = (<Clusters>search.clusters).between(search.a, b, search.best.value, search.worker)
     if distance < search.best.value:
         search.best = Least(b, distance)
         distance = (distance if search.rooted else sqrt(distance)) * (1 + 1e-12) + search.slack
@@ -45,7 +55,7 @@ cdef class TreeFinder(Finder):
 
     cdef KdTree tree
     cdef Centroids centroids
-    cdef index built, goal
+    cdef index built, goal, steps_done
     cdef double budget
 
     def __init__(self, Clusters clusters, Centroids centroids, KdTree tree, index goal=1,
@@ -55,15 +65,16 @@ cdef class TreeFinder(Finder):
         tree.points = tree.splitter.points = centroids.points
         self.built = clusters.count
         with nogil:
-            tree.label(centroids.weights if clusters.rule == WARD else centroids.traits, NULL)
+            tree.label(centroids.weights if clusters.rule == WARD else centroids.traits)
 
     cdef int nearest(self, index a, Least* found, int worker) except -1 nogil:
         cdef double[MAX_WIDTH] position
-        cdef double trait = self.tree.traits[a] if self.tree.traits else 0, norm = 0
+        cdef const double* point = self.tree.point(self.tree.seats[a])
+        cdef double trait = point[LINE * self.tree.nodes.width], norm = 0
         cdef bint ward = self.clusters.rule == WARD
         cdef Search search
-        self.centroids.points.locate(a, position)
-        for k in range(self.centroids.points.width):
+        for k in range(self.tree.nodes.width):
+            position[k] = point[LINE * k]
             norm += position[k] * position[k]
         search.query = Query(&position[0], &position[0], WEIGHT if ward else self.centroids.form,
                              trait, a, INF, consider, 0)
@@ -71,22 +82,42 @@ cdef class TreeFinder(Finder):
         search.rooted, search.best = self.clusters.source.finish != AS_IS, Least(-1, INF)
         # The tree holds rounded positions. Ward's factor is under twice either weight.
         search.slack = 8 * DBL_EPSILON * sqrt(norm * 2 * trait if ward else norm)
+        search.trusted = (search.slack / TOLERANCE) ** 2 if self.clusters is self.centroids else INF
         self.tree.search_from(a, &search.query)
         found[0] = search.best
         return 0
 
     cdef int merge(self, index a, index b, double height) except -1 nogil:
-        cdef index heavier = a if self.centroids.weights[a] > self.centroids.weights[b] else b
-        self.clusters.merge(a, b, height)
-        if self.centroids is not self.clusters:
-            self.centroids.merge(a, b, height)
-        self.tree.remove(a + b - heavier)
-        self.tree.place(b, self.tree.seats[heavier])
+        self.clusters.record(a, b, height)
         return 0
 
     cdef int tidy(self) except -1 nogil:
+        cdef index steps = self.count - self.clusters.count, step
+        if steps == self.steps_done + 1:
+            self.combine(0, 1, 0)
+        else:
+            self.team.each(<Task>TreeFinder.combine, self, steps - self.steps_done, 1024)
         self.spent = self.clusters.count <= self.goal or self.clusters.effort() > self.budget
-        if not self.spent and 3 * self.clusters.count <= self.built:
+        if 3 * self.clusters.count <= self.built:
             self.built = self.clusters.count
             self.tree.rebuild()
+        elif REFIT_SHARE * (steps - self.steps_done) >= self.built:
+            self.tree.refit()
+        else:
+            for step in range(self.steps_done, steps):
+                self.tree.grow_boxes(self.clusters.end_items[2 * step + 1])
+        self.steps_done = steps
+        return 0
+
+    cdef int combine(self, index start, index stop, int worker) except -1 nogil:
+        """The union takes the seat of its heavier half, whose box it will stretch the least."""
+        cdef index step, a, b, heavier
+        for step in range(self.steps_done + start, self.steps_done + stop):
+            a, b = self.clusters.end_items[2 * step], self.clusters.end_items[2 * step + 1]
+            heavier = a if self.centroids.weights[a] > self.centroids.weights[b] else b
+            self.clusters.combine(a, b, step)
+            if self.centroids is not self.clusters:
+                self.centroids.combine(a, b, step)
+            self.tree.remove(a + b - heavier)
+            self.tree.place(b, self.tree.seats[heavier])
         return 0

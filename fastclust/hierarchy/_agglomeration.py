@@ -11,6 +11,7 @@ from .._core.farthest import Boxed
 from .._core.kdtree import WIDTH_LIMIT, KdTree
 from .._core.members import Members
 from .._core.merging import Finder, follow_chain, merge_closest_first, merge_in_rounds
+from .._core.neighbours import PassNeighbours, TreeNeighbours
 from .._core.points import Euclidean, Points
 from .._core.precomputed import Precomputed
 from .._core.proximity import Proximities, grow_spanning_tree, row_length
@@ -29,12 +30,13 @@ from .._typing import Floats, Indices
 SMALL = 1000  # up to here the full matrix is used, and ties fall as in SciPy
 LIST_LENGTH = 32
 SPANNING_LIST_LENGTH = 16
-TREE_LIST_LENGTH = 4
+TREE_LIST_LENGTH = 8
 CONTRACTION = 0.8  # another pass is made only after one that left under this share of clusters
 MATRIX_COST = 1.5  # nanoseconds for each entry of a square matrix, filled and merged
 MATRIX_BYTES = 256 << 20  # a matrix this small is never worth avoiding for its size
 TREE_ADVANTAGE = 8  # tiles are this much faster for each point than a tree search is
 BOXED_WIDTH = 6  # beyond this, boxes and means bound complete and average linkage too loosely
+SPANNING_WIDTH = 20  # beyond this, boxes do not prune the search for a way out of a cluster
 UNSORTED = ("centroid", "median", "max", "min")
 
 
@@ -131,7 +133,7 @@ def _has_centroids(source: Source, method: str) -> bool:
 def tree_if_it_prunes(team: Team, source: Source, method: str) -> KdTree | None:
     if not isinstance(source, Euclidean):
         return None
-    if source.width > (WIDTH_LIMIT if _has_centroids(source, method) else BOXED_WIDTH):
+    if source.width > (SPANNING_WIDTH if method == "single" else WIDTH_LIMIT):
         return None
     tree = KdTree(team, source)
     return tree if tree.points_visited() * TREE_ADVANTAGE < source.count else None
@@ -144,6 +146,11 @@ def _by_tree(
         forest = TreeForest(team, points)
         forest.grow(tree, TREE_LIST_LENGTH)
         return forest
+    if not _has_centroids(points, method) and points.width > BOXED_WIDTH:
+        members = Members(team, points, method, weights)
+        _merge(team, members, Shortlists(members, TreeNeighbours(tree, LIST_LENGTH)), rounds=True)
+        _contract_and_chain(team, members)
+        return members
     spread = points.is_quadratic and method in ("complete", "average", "weighted")
     centroids = Centroids(team, points, method, weights, spread)
     one_pass = points.count**2 / 2
@@ -171,7 +178,8 @@ def _by_passes(team: Team, source: Source, method: str, weights: Floats | None) 
     if isinstance(source, Euclidean) and _has_centroids(source, method):
         clusters = Centroids(team, source, method, weights, method in ("average", "weighted"))
         if method in UNSORTED:
-            finder = ScanFinder(clusters, _lower_bounds(clusters.source))
+            bounds = _lower_bounds(clusters.source)
+            finder = ScanFinder(clusters, bounds, PassNeighbours(clusters, bounds, 8))
             _merge(team, clusters, finder, closest_first=True)
     else:
         clusters = Members(team, source, method, weights)
@@ -193,8 +201,10 @@ def _contract_and_chain(team: Team, clusters: Clusters) -> None:
             _merge(team, clusters, Proximities(clusters))
         elif paying:
             source = clusters.source
-            bounds = _lower_bounds(source) if isinstance(clusters, Centroids) else source
-            _merge(team, clusters, Shortlists(clusters, bounds, LIST_LENGTH), rounds=True)
+            bounds = _lower_bounds(source) if clusters.singles else source
+            finder = Shortlists(clusters, PassNeighbours(clusters, bounds, LIST_LENGTH))
+            _merge(team, clusters, finder, rounds=True)
+            del finder
             paying = clusters.count < CONTRACTION * count
         else:
             _merge(team, clusters, RowCache(clusters, max(rows, LEAST_ROWS)))

@@ -22,7 +22,8 @@ NO_TREE = {"SMALL": 4, "TREE_ADVANTAGE": np.inf}
 TINY_CACHE = {"LEAST_ROWS": 8, "_matrix_budget": lambda clusters: 0}
 PATHS = {
     "matrix": {},
-    "tree": {"SMALL": 4, "TREE_ADVANTAGE": 0, "BOXED_WIDTH": 128},
+    "tree": {"SMALL": 4, "TREE_ADVANTAGE": 0, "BOXED_WIDTH": 128, "SPANNING_WIDTH": 128},
+    "lists from the tree": {"SMALL": 4, "TREE_ADVANTAGE": 0, "BOXED_WIDTH": 0},
     "lists": NO_TREE,
     "short lists": {**NO_TREE, "LIST_LENGTH": 8, "SPANNING_LIST_LENGTH": 8, "MATRIX_COST": np.inf},
     "lists to the end": {**NO_TREE, **TINY_CACHE, "CONTRACTION": 1},

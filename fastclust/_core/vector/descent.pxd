@@ -1,11 +1,14 @@
-# Searches the kd-tree: one sweep bounds all of a node's children, or measures a panel of points.
+# Fits and searches the kd-tree. In a search one sweep bounds all of a node's children, or
+# measures a panel of points.
 
+from libc.math cimport NAN
 from libc.stdint cimport uint64_t
 
 from fastclust._core.formulas cimport keyed
-from fastclust._core.kernels cimport MAX_LEAF, Child, Nodes, Query
+from fastclust._core.kernels cimport MAX_LEAF, Child, Nodes, Query, box_at
 from fastclust._core.primitives cimport (
-    INF, LANES, LINE, if_equal, index, less_bits, load, lowest_bit, splat, store, vec, vmax,
+    INF, LANES, LINE, if_equal, index, lanes_min, less_bits, load, lowest_bit, splat, store, vec,
+    vmax, vmin,
 )
 
 cdef enum:
@@ -15,6 +18,25 @@ cdef enum:
 cdef struct Pending:
     index link
     double key
+
+
+cdef inline void fit(const Nodes* tree, index link) noexcept nogil:
+    """Give a leaf the box and least trait of its points. An empty seat starts with infinity."""
+    cdef Child leaf = tree.children[link]
+    cdef index stride = (tree.width + 2) * LINE, k, panel, v
+    cdef double* box = box_at(tree, link)
+    cdef const double* lanes
+    cdef vec low, high, x
+    for k in range(tree.width + 1):
+        low, high = splat(INF), splat(-INF)
+        for panel in range(leaf.first, leaf.first + leaf.panels):
+            for v in range(VECTORS):
+                lanes = tree.panels + panel * stride + v * LANES
+                x = load(lanes + k * LINE)
+                low = if_equal(load(lanes), splat(INF), low, vmin(low, x))
+                high = if_equal(load(lanes), splat(INF), high, vmax(high, x))
+        box[2 * k * LINE], box[(2 * k + 1) * LINE] = lanes_min(low), -lanes_min(-high)
+    box[(2 * tree.width + 1) * LINE] = NAN
 
 
 cdef inline uint64_t measure(bint boxes, const double* lines, index width, const Query* query,
@@ -48,50 +70,68 @@ cdef inline uint64_t measure(bint boxes, const double* lines, index width, const
     return bits
 
 
-cdef inline index smallest(const double* keys, uint64_t bits) noexcept nogil:
-    """The place of the least key among those with a bit."""
-    cdef index best = lowest_bit(bits), at
-    cdef double value = keys[best]
-    bits &= bits - 1
-    while bits:
-        at = lowest_bit(bits)
-        best = at if keys[at] < value else best
-        value = min(value, keys[at])
-        bits &= bits - 1
-    return best
+cdef inline uint64_t below(const double* keys, index count, double limit) noexcept nogil:
+    cdef uint64_t bits = 0
+    cdef index k
+    for k from 0 <= k < count by LANES:
+        bits |= less_bits(load(keys + k), splat(limit)) << k
+    return bits
 
 
-cdef inline int scan_leaf(const Nodes* tree, Query* query, Child leaf) except -1 nogil:
+cdef inline index smallest(const double* keys, index count, uint64_t bits) noexcept nogil:
+    """The place of the least key, which is among those with a bit."""
+    if bits & (bits - 1) == 0:
+        return lowest_bit(bits)
+    cdef vec least = splat(INF)
+    cdef index k
+    for k from 0 <= k < count by LANES:
+        least = vmin(load(keys + k), least)
+    least = splat(lanes_min(least))
+    for k from 0 <= k < count by LANES:
+        bits &= ~(less_bits(least, load(keys + k)) << k)
+    return lowest_bit(bits)
+
+
+cdef inline int scan_leaf(const Nodes* tree, index width, Query* query, Child leaf) except -1 nogil:
     """Visit a leaf's points, nearest first, since that lowers the limit soonest."""
     cdef double[MAX_LEAF] keys
-    cdef const double* panel = tree.panels + leaf.first * (tree.width + 2) * LINE
-    cdef uint64_t bits = 0, under
-    cdef index k, at
-    for k in range(leaf.panels):
-        bits |= measure(False, panel, tree.width, query, keys + k * LINE) << k * LINE
-        panel += (tree.width + 2) * LINE
+    cdef const double* panels = tree.panels + leaf.first * (width + 2) * LINE
+    cdef index count = leaf.panels * LINE, k, at
+    cdef uint64_t bits = 0
+    for k from 0 <= k < count by LINE:
+        bits |= measure(False, panels + k * (width + 2), width, query, keys + k) << k
     query.work += leaf.panels
     while bits:
-        at = smallest(keys, bits)
+        at = smallest(keys, count, bits)
         query.visit(query, tree.ids[leaf.first * LINE + at], keys[at])
-        under = 0
-        for k from 0 <= k < leaf.panels * LINE by LANES:
-            under |= less_bits(load(keys + k), splat(query.limit)) << k
-        bits &= under & ~(<uint64_t>1 << at)
+        strike(keys, at)
+        bits = below(keys, count, query.limit)
     return 0
 
 
-cdef inline index open_node(const Nodes* tree, Query* query, index node, uint64_t skip,
+cdef inline void strike(double* keys, index at) noexcept nogil:
+    """Set a key to infinity, by a store of the whole vector, which the next load can take over."""
+    cdef double[LANES] places
+    cdef index first = at - at % LANES, k
+    for k in range(LANES):
+        places[k] = k
+    store(keys + first,
+          if_equal(load(places), splat(<double>(at - first)), splat(INF), load(keys + first)))
+
+
+cdef inline index open_node(const Nodes* tree, index width, Query* query, index node, index skip,
                             Pending* stack) noexcept nogil:
-    """Push the children that may hold a match, with the nearest on top. Returns their number."""
+    """Push the children that may hold a match, but for lane `skip`, with the nearest on top."""
     cdef double[LINE] keys
-    cdef const double* boxes = tree.boxes + node * (2 * tree.width + 2) * LINE
-    cdef uint64_t bits = measure(True, boxes, tree.width, query, keys) & ~skip
+    cdef const double* boxes = tree.boxes + node * (2 * width + 2) * LINE
+    cdef uint64_t bits = measure(True, boxes, width, query, keys) & ~(<uint64_t>1 << skip)
     cdef index count = 0, nearest, at
     query.work += 2
     if not bits:
         return 0
-    nearest = smallest(keys, bits)
+    if skip < LINE:
+        strike(keys, skip)
+    nearest = smallest(keys, LINE, bits)
     bits ^= <uint64_t>1 << nearest
     while bits:
         at = lowest_bit(bits)
@@ -102,25 +142,33 @@ cdef inline index open_node(const Nodes* tree, Query* query, index node, uint64_
     return count + 1
 
 
-cdef inline int search(const Nodes* tree, Query* query, index home) except -1 nogil:
-    """Search outward from the link `home`, or down from the root if that is -1."""
+cdef inline int search_in(const Nodes* tree, index width, Query* query, index home) except -1 nogil:
     cdef Pending[STACK] stack
     cdef Child child
-    cdef index depth = 1
+    cdef index depth = 0
     if home < 0:
-        depth = open_node(tree, query, 0, 0, stack)
-    else:
-        stack[0] = Pending(home, -INF)
+        depth = open_node(tree, width, query, 0, LINE, stack)
+    elif box_at(tree, home)[(2 * width + 1) * LINE] != query.tag:
+        stack[0], depth = Pending(home, -INF), 1
     while True:
         while depth:
             depth -= 1
             if stack[depth].key < query.limit:
                 child = tree.children[stack[depth].link]
                 if child.panels:
-                    scan_leaf(tree, query, child)
+                    scan_leaf(tree, width, query, child)
                 else:
-                    depth += open_node(tree, query, child.first, 0, stack + depth)
+                    depth += open_node(tree, width, query, child.first, LINE, stack + depth)
         if home < 0:
             return 0
-        depth = open_node(tree, query, home // LINE, <uint64_t>1 << home % LINE, stack)
-        home = tree.parents[home // LINE]
+        depth = open_node(tree, width, query, <size_t>home // LINE, <size_t>home % LINE, stack)
+        home = tree.parents[<size_t>home // LINE]
+
+
+cdef inline int search(const Nodes* tree, Query* query, index home) except -1 nogil:
+    """Search outward from the link `home`, or down from the root if that is -1."""
+    if tree.width == 2:
+        return search_in(tree, 2, query, home)
+    if tree.width == 3:
+        return search_in(tree, 3, query, home)
+    return search_in(tree, tree.width, query, home)

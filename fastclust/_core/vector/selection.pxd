@@ -11,16 +11,15 @@ cdef enum:
     WORD = 64
 
 
-cdef inline void insert(const Lists* lists, index owner, double value, index id) noexcept nogil:
+cdef inline void insert(double* values, double* ids, index length, double value,
+                        index id) noexcept nogil:
     """Shift a sorted list without a branch: each entry stays, takes `value`, or moves up one."""
-    cdef double* values = lists.values + owner * lists.length
-    cdef double* ids = lists.ids + owner * lists.length
     cdef vec new = splat(value), here, before
     cdef index k
     cdef double[LANES] front  # minus infinity in the lane that has nothing before it
     for k in range(LANES):
         front[k] = INF if k else -INF
-    for k from lists.length - LANES >= k > -1 by LANES:
+    for k from length - LANES >= k > -1 by LANES:
         here, before = load(values + k), load(values + k - 1)
         if k == 0:
             before = vmin(before, load(front))
@@ -29,7 +28,13 @@ cdef inline void insert(const Lists* lists, index owner, double value, index id)
         ))
         here = vmin(here, vmax(before, new))
         store(values + k, here)
-    lists.limits[owner] = values[lists.length - 1]
+
+
+cdef inline void enlist(const Lists* lists, index owner, double value, index id) noexcept nogil:
+    cdef index start = owner * lists.length
+    if value < lists.limits[owner]:
+        insert(lists.values + start, lists.ids + start, lists.length, value, id)
+        lists.limits[owner] = lists.values[start + lists.length - 1]
 
 
 cdef inline void offer(const Lists* lists, const double* tile, index first_row, index rows,
@@ -59,8 +64,8 @@ cdef inline void offer(const Lists* lists, const double* tile, index first_row, 
                 k = lowest_bit(for_row)
                 for_row &= for_row - 1
                 if column + k != row:
-                    insert(lists, row, values[k], column + k)
+                    enlist(lists, row, values[k], column + k)
             while for_columns:
                 k = lowest_bit(for_columns)
                 for_columns &= for_columns - 1
-                insert(lists, column + k, values[k], row)
+                enlist(lists, column + k, values[k], row)

@@ -15,7 +15,9 @@ table.update = rows.update
 table.rekey = rows.rekey
 table.exclude = rows.exclude
 table.fold = rows.fold
+table.insert = selection.insert
 table.offer = selection.offer
+table.fit = descent.fit
 table.search = descent.search
 
 KERNELS = PyCapsule_New(&table, "kernels", NULL)

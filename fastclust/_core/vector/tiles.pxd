@@ -5,14 +5,14 @@
 
 from libc.stdint cimport uint64_t
 
-from fastclust._core.formulas cimport finished
+from fastclust._core.formulas cimport ROOT, finished
 from fastclust._core.kernels cimport (
     BRAYCURTIS, CANBERRA, CHEBYSHEV, CITYBLOCK, HAMMING, JACCARD, MINKOWSKI, PRODUCT, PRODUCT32,
     SLAB, SQUARES, Block, Formula, Metric,
 )
 from fastclust._core.primitives cimport (
     LANES, LINE, fvec, if_equal, if_less, index, less_bits, load, multiply_add, splat,
-    splat_lane, store, vabs, vec, vmax, widen,
+    splat_lane, store, vabs, vec, vmax, vsqrt, widen,
 )
 from fastclust._core.vector.power cimport power, whole_power
 
@@ -41,6 +41,11 @@ cdef inline const char* locate(const Block* block, size_t point, size_t width,
     """The first coordinate of a point. The next is LINE_BYTES further."""
     cdef size_t offset = point * itemsize
     return block.data + offset // LINE_BYTES * LINE_BYTES * width + offset % LINE_BYTES
+
+
+cdef inline bint takes_roots(const Metric* metric) noexcept nogil:
+    """The commonest finish is done in the patch, where it overlaps with the next one's sums."""
+    return metric.formula == SQUARES and metric.finish == ROOT and metric.doubt == 0
 
 
 cdef inline void emit(Target* to, index row, index column, vec value) noexcept nogil:
@@ -100,8 +105,10 @@ cdef inline void direct_patch(Formula formula, int height, Target* to, index row
                 size[r][c] = size[r][c] + weight * vabs(left + right)
     for r in range(height):
         for c in range(2):
-            store(to.out + (row + r) * to.stride + column + c * LANES,
-                  concluded(formula, total[r][c], size[r][c], to.metric.parameter))
+            left = concluded(formula, total[r][c], size[r][c], to.metric.parameter)
+            if formula == SQUARES and takes_roots(to.metric):
+                left = vsqrt(left)
+            store(to.out + (row + r) * to.stride + column + c * LANES, left)
 
 
 cdef inline void minkowski_patch(Target* to, index row, index column) noexcept nogil:
@@ -172,7 +179,7 @@ cdef inline void band(Formula formula, int height, Target* to, index row, index 
     while column < last:
         patch(formula, height, to, row, column, start, stop)
         column += step
-    if formula == PRODUCT32 or stop < to.metric.width:
+    if formula == PRODUCT32 or stop < to.metric.width or takes_roots(to.metric):
         return
     if to.metric.finish or to.metric.doubt > 0:
         for r in range(row, row + height):
