@@ -13,6 +13,7 @@ cdef enum:
 
 cdef enum Formula:
     SQUARES
+    SQUARES_BELOW  # parameter * squares - norms, a lower bound
     CITYBLOCK
     CHEBYSHEV
     MINKOWSKI
@@ -28,7 +29,7 @@ cdef struct Metric:
     Finish finish
     index width
     const double* weights  # of columns
-    double parameter  # Minkowski's p, Hamming's total weight, or the factor of a dot product
+    double parameter  # Minkowski's p, Hamming's total weight, or the factor of a sum
     double doubt  # a square under doubt * (|x|^2 + |y|^2) is stored as -1
 
 # Points packed for the tile kernel: panels of one cache line for each column.
@@ -90,9 +91,9 @@ cdef struct Kernels:
     void (*rekey)(Form, double*, double, const double*, index) noexcept nogil
     void (*exclude)(double*, double, const double*, index) noexcept nogil
     void (*fold)(bint, double*, const double*, index, const double*, index, index) noexcept nogil
-    void (*insert)(double*, double*, index, double, index) noexcept nogil
     void (*offer)(const Lists*, const double*, index, index, index, index) noexcept nogil
     void (*fit)(const Nodes*, index) noexcept nogil
+    void (*list_leaf)(const Nodes*, index, const Lists*, double*) noexcept nogil
     int (*search)(const Nodes*, Query*, index) except -1 nogil
 
 cdef const Kernels* kernels() noexcept nogil

@@ -1,9 +1,9 @@
 """Nearest-neighbour lists, from a pass over all pairs or from a kd-tree."""
 
 from fastclust._core.clusters cimport Clusters
-from fastclust._core.formulas cimport AS_IS, PLAIN, REACH, Finish, finished
+from fastclust._core.formulas cimport AS_IS, Finish, finished
 from fastclust._core.kdtree cimport KdTree
-from fastclust._core.kernels cimport SIDE, Query, kernels
+from fastclust._core.kernels cimport SIDE, kernels
 from fastclust._core.layout cimport Group, Layout
 from fastclust._core.primitives cimport INF, LINE
 from fastclust._core.source cimport Source
@@ -11,15 +11,9 @@ from fastclust._core.team cimport Task
 
 import numpy as np
 
-cdef struct Search:
-    Query query
-    index length
-    double* values
-    double* ids
-
 
 cdef class Neighbours:
-    """For each of `count` positions, its `length` nearest others: a multiple of LINE.
+    """For each of `count` positions, its `length` nearest others.
 
     Everything that a list leaves out is at least as far as its last value, kept in `limits`.
     Where there are too few others, the last values are infinite.
@@ -32,14 +26,6 @@ cdef class Neighbours:
         self.lists.values = self.arena.doubles(LINE + count * length) + LINE  # read from -1
         self.lists.ids = self.arena.doubles(LINE + count * length) + LINE
         self.lists.limits = self.arena.doubles(count + SIDE)
-
-    cdef int clear(self, index start, index stop, int worker) except -1 nogil:
-        cdef index i
-        for i in range(start * self.lists.length, stop * self.lists.length):
-            self.lists.values[i], self.lists.ids[i] = INF, -1
-        for i in range(start, stop):
-            self.lists.limits[i] = INF
-        return 0
 
     def radii(self):
         return np.array(<double[:self.count]>self.lists.limits)
@@ -59,7 +45,7 @@ cdef inline double finish_bound(Finish finish, double value) noexcept nogil:
 
 
 cdef class PassNeighbours(Neighbours):
-    """The lists of the live clusters.
+    """The lists of the live clusters, of a length that is a multiple of LINE.
 
     `source` is the clusters' own, or gives lower bounds on its squares.
     """
@@ -91,11 +77,19 @@ cdef class PassNeighbours(Neighbours):
         cdef index groups, offset, parity
         self.layout.arrange_all()
         groups = self.layout.groups.size()
-        self.team.each(<Task>Neighbours.clear, self, self.count, SIDE)
+        self.team.each(<Task>PassNeighbours.clear, self, self.count, SIDE)
         for offset in range(groups):
             for parity in range(2 if 0 < offset < groups - offset else 1):
                 self.offset, self.parity = offset, parity
                 self.team.each(<Task>PassNeighbours.offer_tile, self, groups - offset, 1)
+        return 0
+
+    cdef int clear(self, index start, index stop, int worker) except -1 nogil:
+        cdef index i
+        for i in range(start * self.lists.length, stop * self.lists.length):
+            self.lists.values[i], self.lists.ids[i] = INF, -1
+        for i in range(start, stop):
+            self.lists.limits[i] = INF
         return 0
 
     cdef int offer_tile(self, index i, index stop, int worker) except -1 nogil:
@@ -113,36 +107,22 @@ cdef class TreeNeighbours(Neighbours):
     """The lists of a tree's points; by mutual reachability, if the points have traits."""
 
     cdef KdTree tree
+    cdef double* scratch
 
     def __init__(self, KdTree tree, index length):
         super().__init__(tree.team, tree.points.count, length)
         self.tree, self.exact = tree, tree.points.rounding == 0
-        self.team.begin("neighbours", self.count)
+        self.scratch = self.arena.doubles(self.team.size * 2 * length * LINE)
+        self.team.begin("neighbours", tree.leaves.size())
         with nogil:
-            self.team.each(<Task>TreeNeighbours.search, self, self.count, 128)
+            self.team.each(<Task>TreeNeighbours.search, self, tree.leaves.size(), 8)
             apply_finish(self, tree.points.finish)
         self.tree = None
 
     cdef int search(self, index start, index stop, int worker) except -1 nogil:
-        cdef const double* cores = self.tree.traits
-        cdef const double* position
-        cdef index point, length = self.lists.length
-        cdef Search search
-        self.clear(start, stop, worker)
-        for point in range(start, stop):
-            position = self.tree.points.rows + point * self.tree.points.width
-            search = Search(
-                Query(position, position, REACH if cores else PLAIN, cores[point] if cores else 0,
-                      point, INF, enlist, 0),
-                length, self.lists.values + point * length, self.lists.ids + point * length,
-            )
-            self.tree.search_from(point, &search.query)
-            self.lists.limits[point] = search.query.limit
-        return self.team.advance(stop - start, worker)
-
-
-cdef int enlist(Query* query, index other, double key) except -1 nogil:
-    cdef Search* search = <Search*>query
-    kernels().insert(search.values, search.ids, search.length, key, other)
-    query.limit = search.values[search.length - 1]
-    return 0
+        cdef double* scratch = self.scratch + worker * 2 * self.lists.length * LINE
+        cdef index leaf
+        for leaf in range(start, stop):
+            kernels().list_leaf(&self.tree.nodes, self.tree.leaves[leaf], &self.lists, scratch)
+            self.team.advance(1, worker)
+        return 0

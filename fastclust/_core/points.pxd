@@ -24,4 +24,4 @@ cdef class Euclidean(Points):
     cdef void repack(self, Block* block, index i) noexcept nogil
     cpdef Euclidean with_offsets(self, double[:, ::1] offsets)
     cpdef Euclidean lower_bounds(self)
-    cdef bint resolves_neighbours(self, double error) noexcept nogil
+    cdef (double, double) blurred(self, double error) noexcept nogil

@@ -8,9 +8,9 @@ from libc.string cimport memset
 from fastclust._core.formulas cimport ARC, AS_IS, HALF, ROOT, finished
 from fastclust._core.kernels cimport (
     BRAYCURTIS, CANBERRA, CHEBYSHEV, CITYBLOCK, HAMMING, JACCARD, MINKOWSKI, PAD, PRODUCT,
-    PRODUCT32, SIDE, SLAB, SQUARES, Block, kernels,
+    PRODUCT32, SIDE, SLAB, SQUARES, SQUARES_BELOW, Block, kernels,
 )
-from fastclust._core.primitives cimport INF, LINE
+from fastclust._core.primitives cimport LINE
 
 import numpy as np
 
@@ -28,12 +28,13 @@ FINISHES = {"square": AS_IS, "root": ROOT, "half": HALF}
 cdef enum:
     DIRECT_WIDTH = 32  # up to here, squares are summed as SciPy sums them
     FILTER_WIDTH = 8  # from here, float32 lower bounds are cheaper than exact tiles
-    SAMPLE = 63  # rows that stand for the data; odd, so that a median is one of the values
+    SAMPLE = 63  # rows that stand for the data
     FEW_PAIRS = 8  # for each point: fewer are not worth packing
 
 cdef double[SLAB] ORIGIN
 cdef double PAIR_COST = 0.3, COLUMN_COST = 0.04
 cdef double TOLERANCE = 1e-11  # relative, of a square in the product form
+cdef double LOOSENESS = 1e-4  # relative, of a bound from rounded positions
 cdef double EMBEDDED = 1e-8  # a distance over 1e-4 |x| loses under 1e-11 to the rounding of x
 
 
@@ -109,11 +110,15 @@ cdef class Euclidean(Points):
         self.scale = self.shrink = 1
         self.metric.formula = SQUARES
         self.cost = PAIR_COST + COLUMN_COST * self.width
-        if self.width > DIRECT_WIDTH:
-            self.centre = middle(array)
-            self.metric.formula, self.metric.parameter = PRODUCT, -2
-            self.metric.doubt = roundings(self.width) * DBL_EPSILON / 2 / TOLERANCE
-            self.cost = PAIR_COST + COLUMN_COST / 2 * self.width
+        if self.width <= DIRECT_WIDTH:
+            return
+        cdef double doubt = roundings(self.width) * DBL_EPSILON / 2 / TOLERANCE
+        self.centre = middle(array)
+        if self.count > SAMPLE and 8 * self.blurred(2 * doubt)[0] > 1:  # tight, distant groups
+            self.centre = None
+            return
+        self.metric.formula, self.metric.parameter, self.metric.doubt = PRODUCT, -2, doubt
+        self.cost = PAIR_COST + COLUMN_COST / 2 * self.width
 
     @property
     def is_quadratic(self):
@@ -130,37 +135,40 @@ cdef class Euclidean(Points):
         return moved
 
     cpdef Euclidean lower_bounds(self):
-        """A cheap source of lower bounds on these squares, or None if they would not help."""
-        if self.width < FILTER_WIDTH:
-            return None
+        """A cheaper source of lower bounds on these squares; or this one, if there is none."""
         cdef Euclidean bounds = Euclidean(self.array, "square", self.extent)
         cdef double error = roundings(self.width) * FLT_EPSILON / 2
         cdef int magnitude
-        frexp(self.extent, &magnitude)
         bounds.centre = middle(self.array) if bounds.centre is None else bounds.centre
-        bounds.offsets = self.offsets
-        # Coordinates are scaled to under 2^41. Underflow then costs a column under 2^-106.
-        bounds.scale, bounds.shrink = ldexp(1, 40 - magnitude), 1 - error
-        bounds.floor = ldexp(self.width, 2 * magnitude - 186)
-        bounds.metric.formula, bounds.metric.doubt = PRODUCT32, 0
-        bounds.metric.parameter = -2 / (bounds.scale * bounds.scale)
-        bounds.point_bytes = self.width * sizeof(float)
-        bounds.cost = PAIR_COST + COLUMN_COST / 4 * self.width
-        return bounds if bounds.resolves_neighbours(error) else None
+        bounds.offsets, bounds.metric.doubt = self.offsets, 0
+        if self.width >= FILTER_WIDTH and 8 * bounds.blurred(256 * error)[1] <= 1:
+            # Coordinates are scaled to under 2^41. Underflow then costs a column under 2^-106.
+            frexp(self.extent, &magnitude)
+            bounds.scale, bounds.shrink = ldexp(1, 40 - magnitude), 1 - error
+            bounds.floor = ldexp(self.width, 2 * magnitude - 186)
+            bounds.metric.formula, bounds.metric.parameter = PRODUCT32, -2 / bounds.scale ** 2
+            bounds.point_bytes = self.width * sizeof(float)
+            bounds.cost = PAIR_COST + COLUMN_COST / 4 * self.width
+            return bounds
+        if self.offsets:
+            # Packing moves a point by at most e = 2 eps |x|, and (d - e)^2 >= (1 - t) d^2 - e^2 / t.
+            bounds.metric.formula, bounds.metric.parameter = SQUARES_BELOW, 1 - LOOSENESS
+            bounds.shrink = 8 * DBL_EPSILON ** 2 / LOOSENESS
+            return bounds
+        return self
 
-    cdef bint resolves_neighbours(self, double error) noexcept nogil:
-        """Whether most rows of a sample are much further apart than their bounds are loose."""
-        cdef index step = max(self.count // SAMPLE, 1), i, j, blurred = 0, seen = 0
-        cdef double nearest, norm
-        for i from 0 <= i < self.count by 4 * step:
-            nearest = INF
+    cdef (double, double) blurred(self, double error) noexcept nogil:
+        """In a sample, the shares of pairs, and of nearest pairs, with a square under error |x|^2."""
+        cdef index step = max(self.count // SAMPLE, 1) | 1, i, j, close
+        cdef double pairs = 0, nearest = 0, rows = 0, floor
+        for i from 0 <= i < self.count by 3 * step:
+            close, floor = 0, error * kernels().squares(
+                self.rows + i * self.width, &self.centre[0], NULL, NULL, self.width
+            )
             for j from 0 <= j < self.count by step:
-                nearest = min(nearest, self.square(i, j) if i != j else INF)
-            norm = kernels().squares(self.rows + i * self.width, &self.centre[0], NULL, NULL,
-                                     self.width)
-            blurred += nearest < 256 * (error * norm + self.floor)
-            seen += 1
-        return 8 * blurred <= seen
+                close += i != j and self.square(i, j) < floor
+            pairs, nearest, rows = pairs + close, nearest + (close > 0), rows + 1
+        return pairs / rows / (self.count // step), nearest / rows
 
     cdef double square(self, index i, index j) noexcept nogil:
         cdef index width = self.width
@@ -254,7 +262,7 @@ cdef double pack_centred(Euclidean self, index id, cython.floating* out) noexcep
 
 cdef middle(array):
     """The medians of a sample: no outlier moves them, and integers stay exact about them."""
-    sample = array[::max(len(array) // SAMPLE, 1)]
+    sample = array[::max(len(array) // SAMPLE, 1) | 1]
     return np.sort(sample, axis=0)[len(sample) // 2].copy()
 
 

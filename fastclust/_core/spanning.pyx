@@ -14,7 +14,7 @@ from fastclust._core.unionfind cimport find, unite
 from fastclust._core.neighbours import PassNeighbours, TreeNeighbours
 
 cdef enum:
-    POINT_GRAIN = 4096
+    POINT_GRAIN = 1024
     LEAF_GRAIN = 64
     MEMORY = 64  # components whose best edge a chunk of searches remembers
 
@@ -83,14 +83,25 @@ cdef class Forest(Clusters):
                 self.exits[point].value, lists.limits[point] = lists.limits[point], -INF
         return 0
 
-    cdef void pick_exits(self) noexcept nogil:
-        cdef index point, root
-        for root in range(self.root_count):
-            self.best[self.roots[root]] = Least(-1, INF)
+    cdef void pick_exits(self, bint with_bounds) noexcept nogil:
+        """Find each component's least exit, which `with_bounds` may be a mere bound."""
+        cdef const Least* exits = self.exits
+        cdef Least* best
+        cdef index point, i
+        cdef bint known, better
+        for i in range(self.root_count):
+            self.best[self.roots[i]] = Least(-1, INF)
         for point in range(self.source.count):
-            root = <index>self.tags[point]
-            if (self.exits[point].at >= 0) & (self.exits[point].value < self.best[root].value):
-                self.best[root] = Least(point, self.exits[point].value)
+            best, known = self.best + <index>self.tags[point], exits[point].at >= 0
+            better = (exits[point].value < best.value) & (known | with_bounds)
+            if better | known & (exits[point].value == best.value):
+                best[0] = Least(point if known else -1, exits[point].value)
+
+    cdef int take_proven_exits(self) except -1 nogil:
+        """A round on the lists alone. A component with a bound under its best exit must wait."""
+        self.team.each(<Task>Forest.read_lists, self, self.source.count, POINT_GRAIN)
+        self.pick_exits(True)
+        return self.join()
 
     cdef int join(self) except -1 nogil:
         """Take the best exits, and tag each point with its new root."""
@@ -125,28 +136,20 @@ cdef class PassForest(Forest):
 
     def grow(self, Source bounds, index length):
         """`bounds` is the source, or gives lower bounds on it for as long as those do as well."""
-        cdef index before
+        cdef index before, last
         while self.count > 1:
             self.points = None if bounds is self.source else self.source
             before = self.count
             self.neighbours = None  # frees the last lists first
             self.neighbours = PassNeighbours(self, bounds, length)
             with nogil:
-                while self.count > 1 and self.take_proven_exits():
-                    pass
+                while self.count > 1:
+                    last = self.count
+                    self.take_proven_exits()
+                    if self.count == last:
+                        break
             if 2 * self.count > before:
                 bounds = self.source
-
-    cdef int take_proven_exits(self) except -1 nogil:
-        cdef index point, root, before = self.count
-        self.team.each(<Task>Forest.read_lists, self, self.source.count, 256)
-        self.pick_exits()
-        for point in range(self.source.count):
-            root = <index>self.tags[point]
-            if self.exits[point].value < self.best[root].value:
-                self.best[root].at = -1
-        self.join()
-        return self.count < before
 
 
 cdef int keep_nearest(Query* query, index other, double key) except -1 nogil:
@@ -165,26 +168,33 @@ cdef class TreeForest(Forest):
     cdef index largest  # the root that need not search, since every other component does
 
     def grow(self, KdTree tree, index length):
-        cdef index count = self.count, i
+        cdef index last = 2 * self.count
         with nogil:
             tree.label(self.traits)
         self.tree, self.neighbours = tree, TreeNeighbours(tree, length)
-        self.team.begin("merging", count - 1)
+        self.team.begin("merging", self.count - 1)
         with nogil:
+            while 1 < self.count <= last // 2:
+                last = self.count
+                self.take_proven_exits()
             while self.count > 1:
-                self.team.each(<Task>Forest.read_lists, self, count, POINT_GRAIN)
-                self.pick_exits()
-                if self.count < count:
-                    for i in range(self.root_count):
-                        if i == 0 or self.sets[self.roots[i]] < self.sets[self.largest]:
-                            self.largest = self.roots[i]
-                    tree.retag(self.tags)
-                    self.team.each(<Task>TreeForest.search, self, tree.leaves.size(), LEAF_GRAIN)
-                    self.pick_exits()
-                    self.best[self.largest].at = -1
-                self.join()
+                self.search_and_join()
             if tree.points.rounding > 0:
                 self.measure_again()
+
+    cdef int search_and_join(self) except -1 nogil:
+        cdef index i
+        self.team.each(<Task>Forest.read_lists, self, self.source.count, POINT_GRAIN)
+        self.pick_exits(False)
+        self.largest = self.roots[0]
+        for i in range(self.root_count):
+            if self.sets[self.roots[i]] < self.sets[self.largest]:
+                self.largest = self.roots[i]
+        self.tree.retag(self.tags)
+        self.team.each(<Task>TreeForest.search, self, self.tree.leaves.size(), LEAF_GRAIN)
+        self.pick_exits(False)
+        self.best[self.largest].at = -1
+        return self.join()
 
     cdef void measure_again(self) noexcept nogil:
         cdef index edge, a, b

@@ -28,11 +28,11 @@ from .._machine import require_memory
 from .._typing import Floats, Indices
 
 SMALL = 1000  # up to here the full matrix is used, and ties fall as in SciPy
-LIST_LENGTH = 32
+LIST_LENGTH = 40
 SPANNING_LIST_LENGTH = 16
 TREE_LIST_LENGTH = 8
 CONTRACTION = 0.8  # another pass is made only after one that left under this share of clusters
-MATRIX_COST = 1.5  # nanoseconds for each entry of a square matrix, filled and merged
+MATRIX_COST = 1.2  # nanoseconds for each entry of a square matrix, filled and merged
 MATRIX_BYTES = 256 << 20  # a matrix this small is never worth avoiding for its size
 TREE_ADVANTAGE = 8  # tiles are this much faster for each point than a tree search is
 BOXED_WIDTH = 6  # beyond this, boxes and means bound complete and average linkage too loosely
@@ -188,8 +188,7 @@ def _by_passes(team: Team, source: Source, method: str, weights: Floats | None) 
 
 
 def _lower_bounds(source: Source) -> Source:
-    cheaper = source.lower_bounds() if isinstance(source, Euclidean) else None
-    return cheaper or source
+    return source.lower_bounds() if isinstance(source, Euclidean) else source
 
 
 def _contract_and_chain(team: Team, clusters: Clusters) -> None:

@@ -3,7 +3,7 @@
 from cpython.pycapsule cimport PyCapsule_New
 
 from fastclust._core.kernels cimport Kernels
-from fastclust._core.vector cimport descent, rows, selection, tiles
+from fastclust._core.vector cimport descent, packets, rows, selection, tiles
 
 cdef Kernels table
 table.tile = tiles.tile
@@ -15,9 +15,9 @@ table.update = rows.update
 table.rekey = rows.rekey
 table.exclude = rows.exclude
 table.fold = rows.fold
-table.insert = selection.insert
 table.offer = selection.offer
 table.fit = descent.fit
+table.list_leaf = packets.list_leaf
 table.search = descent.search
 
 KERNELS = PyCapsule_New(&table, "kernels", NULL)

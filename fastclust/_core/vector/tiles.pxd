@@ -8,7 +8,7 @@ from libc.stdint cimport uint64_t
 from fastclust._core.formulas cimport ROOT, finished
 from fastclust._core.kernels cimport (
     BRAYCURTIS, CANBERRA, CHEBYSHEV, CITYBLOCK, HAMMING, JACCARD, MINKOWSKI, PRODUCT, PRODUCT32,
-    SLAB, SQUARES, Block, Formula, Metric,
+    SLAB, SQUARES, SQUARES_BELOW, Block, Formula, Metric,
 )
 from fastclust._core.primitives cimport (
     LANES, LINE, fvec, if_equal, if_less, index, less_bits, load, multiply_add, splat,
@@ -59,7 +59,7 @@ cdef inline void emit(Target* to, index row, index column, vec value) noexcept n
 
 cdef inline vec accumulated(Formula formula, vec total, vec x, vec y, double weight) noexcept nogil:
     cdef vec gap = x - y, size
-    if formula == SQUARES:
+    if formula == SQUARES or formula == SQUARES_BELOW:
         return total + gap * gap
     if formula == CHEBYSHEV:
         return vmax(total, vabs(gap))
@@ -96,7 +96,7 @@ cdef inline void direct_patch(Formula formula, int height, Target* to, index row
         for r in range(height):
             total[r][c] = size[r][c] = splat(0)
     for k in range(width):
-        if formula != SQUARES:
+        if formula != SQUARES and formula != SQUARES_BELOW:
             weight = to.metric.weights[k]
         for r in range(height):
             for c in range(2):
@@ -108,6 +108,9 @@ cdef inline void direct_patch(Formula formula, int height, Target* to, index row
             left = concluded(formula, total[r][c], size[r][c], to.metric.parameter)
             if formula == SQUARES and takes_roots(to.metric):
                 left = vsqrt(left)
+            if formula == SQUARES_BELOW:
+                right = to.rows.norms[row + r] + load(to.columns.norms + column + c * LANES)
+                left = to.metric.parameter * left - right
             store(to.out + (row + r) * to.stride + column + c * LANES, left)
 
 
@@ -214,6 +217,8 @@ cdef inline bint tile(const Metric* metric, const Block* rows, const Block* colu
     cdef Target to = Target(&own_metric, &own_rows, &own_columns, out, stride, 0)
     if metric.formula == SQUARES:
         cover(SQUARES, DIRECT_ROWS, &to)
+    elif metric.formula == SQUARES_BELOW:
+        cover(SQUARES_BELOW, DIRECT_ROWS, &to)
     elif metric.formula == PRODUCT:
         cover(PRODUCT, PRODUCT_ROWS, &to)
     elif metric.formula == PRODUCT32:

@@ -1,0 +1,129 @@
+# Neighbour lists from the kd-tree. The points of one vector, a packet, walk the tree together,
+# each in its own lane, so that neither the walk nor the sorting is done point by point.
+
+from libc.stdint cimport uint64_t
+
+from fastclust._core.formulas cimport PLAIN, REACH, keyed
+from fastclust._core.kernels cimport MAX_WIDTH, Child, Lists, Nodes, Query, box_at
+from fastclust._core.primitives cimport (
+    INF, LANES, LINE, if_equal, if_less, index, lanes_min, less_bits, load, lowest_bit, splat,
+    store, vec, vmax, vmin,
+)
+from fastclust._core.vector.descent cimport STACK, Pending, open_node
+
+cdef struct Packet:
+    const double* lines  # its lanes of a panel
+    index length
+    double* values  # a vector for each place in the lists
+    double* ids
+
+
+cdef inline vec limits_of(const Packet* packet) noexcept nogil:
+    return load(packet.values + (packet.length - 1) * LANES)
+
+
+cdef inline bint reaches(const Packet* packet, const double* box, index width) noexcept nogil:
+    """Whether a box may hold a neighbour for any lane."""
+    cdef vec total = splat(0), x, gap
+    cdef index k
+    for k in range(width):
+        x = load(packet.lines + k * LINE)
+        gap = vmax(vmax(box[2 * k * LINE] - x, x - box[(2 * k + 1) * LINE]), splat(0))
+        total = total + gap * gap
+    total = keyed(REACH, total, load(packet.lines + width * LINE), splat(box[2 * width * LINE]))
+    return less_bits(total, limits_of(packet)) != 0
+
+
+cdef inline void sift(Packet* packet, vec key, vec id) noexcept nogil:
+    """Insert a candidate in the list of each lane that wants it, working from the far end."""
+    cdef index k = (packet.length - 1) * LANES
+    cdef vec here = load(packet.values + k), here_id = load(packet.ids + k), before, before_id
+    while k:
+        before, before_id = load(packet.values + k - LANES), load(packet.ids + k - LANES)
+        store(packet.ids + k, if_less(key, here, if_less(key, before, before_id, id), here_id))
+        store(packet.values + k, vmin(here, vmax(before, key)))
+        here, here_id = before, before_id
+        k -= LANES
+    store(packet.ids, if_less(key, here, id, here_id))
+    store(packet.values, vmin(here, key))
+
+
+cdef inline void offer_panel(Packet* packet, const double* panel, index width) noexcept nogil:
+    cdef vec[LINE] keys
+    cdef double[LINE * LINE] kept
+    cdef vec x, gap, limits = limits_of(packet)
+    cdef index k, seat
+    cdef uint64_t wanted = 0
+    for seat in range(LINE):
+        keys[seat] = splat(0)
+    for k in range(width):
+        x = load(packet.lines + k * LINE)
+        for seat in range(LINE):
+            gap = panel[k * LINE + seat] - x
+            keys[seat] = keys[seat] + gap * gap
+    for seat in range(LINE):
+        x = keyed(REACH, keys[seat], load(packet.lines + width * LINE),
+                  splat(panel[width * LINE + seat]))
+        x = if_equal(load(packet.lines + (width + 1) * LINE),
+                     splat(panel[(width + 1) * LINE + seat]), splat(INF), x)
+        store(kept + seat * LANES, x)
+        wanted |= (less_bits(x, limits) != 0) << seat
+    while wanted:
+        seat = lowest_bit(wanted)
+        wanted &= wanted - 1
+        sift(packet, load(kept + seat * LANES), splat(panel[(width + 1) * LINE + seat]))
+
+
+cdef inline void walk(const Nodes* tree, Packet* packet, Query* query, index home) noexcept nogil:
+    """`query` is the box of the home leaf, and rules out most nodes for all lanes at once."""
+    cdef Pending[STACK] stack
+    cdef Child child
+    cdef index depth = 1, width = tree.width, link, panel
+    stack[0] = Pending(home, 0)
+    while depth or home >= 0:
+        if not depth:
+            depth = open_node(tree, width, query, home // LINE, home % LINE, stack)
+            home = tree.parents[home // LINE]
+            continue
+        depth -= 1
+        link = stack[depth].link
+        if stack[depth].key >= query.limit or not reaches(packet, box_at(tree, link), width):
+            continue
+        child = tree.children[link]
+        if not child.panels:
+            depth += open_node(tree, width, query, child.first, LINE, stack + depth)
+            continue
+        for panel in range(child.first, child.first + child.panels):
+            offer_panel(packet, tree.panels + panel * (width + 2) * LINE, width)
+        query.limit = -lanes_min(-limits_of(packet))
+
+
+cdef inline void list_leaf(const Nodes* tree, index link, const Lists* lists,
+                           double* scratch) noexcept nogil:
+    """Fill the lists of a leaf's points. Their tags are their numbers, and traits their cores.
+
+    `scratch` has two lines for each place in a list.
+    """
+    cdef double[MAX_WIDTH] low, high
+    cdef const double* box = box_at(tree, link)
+    cdef Child leaf = tree.children[link]
+    cdef index width = tree.width, seat, k, lane, id
+    cdef Packet packet
+    cdef Query query
+    for k in range(width):
+        low[k], high[k] = box[2 * k * LINE], box[(2 * k + 1) * LINE]
+    packet.length, packet.values, packet.ids = lists.length, scratch, scratch + lists.length * LINE
+    for seat from LINE * leaf.first <= seat < LINE * (leaf.first + leaf.panels) by LANES:
+        packet.lines = tree.panels + seat // LINE * LINE * (width + 2) + seat % LINE
+        for k from 0 <= k < lists.length * LANES by LANES:
+            # An empty seat wants nothing.
+            store(packet.values + k, if_less(load(packet.lines), splat(INF), splat(INF), splat(0)))
+            store(packet.ids + k, splat(-1))
+        query = Query(&low[0], &high[0], PLAIN, 0, -1, INF, NULL, 0)
+        walk(tree, &packet, &query, link)
+        for lane in range(LANES):
+            id = tree.ids[seat + lane]
+            for k in range(lists.length if id >= 0 else 0):
+                lists.values[id * lists.length + k] = packet.values[k * LANES + lane]
+                lists.ids[id * lists.length + k] = packet.ids[k * LANES + lane]
+                lists.limits[id] = packet.values[k * LANES + lane]
