@@ -319,7 +319,9 @@ def from_matrix(value: Any, name: str) -> Distances:
     rounding = 1e-6 * extent.magnitude  # allows for distances that were computed in float32
     if extent.low < -rounding:
         position = find(matrix, lambda part: part < -rounding)
-        raise ValueError(f"{name} has the negative distance {matrix[position]} at {place(position)}")
+        raise ValueError(
+            f"{name} has the negative distance {matrix[position]} at {place(position)}"
+        )
     if matrix.ndim == 2:
         _require_symmetric(oriented, name, rounding)
     shift = safe_shift(extent)

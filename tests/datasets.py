@@ -67,7 +67,9 @@ def _shifted(rows, by):
 
 # Inputs that break naive versions of the algorithms, as functions of (count, width).
 HARD = {
-    "duplicates": lambda n, d: noise(n // 10, d)[np.random.default_rng(1).integers(n // 10, size=n)],
+    "duplicates": lambda n, d: noise(n // 10, d)[
+        np.random.default_rng(1).integers(n // 10, size=n)
+    ],
     "identical": lambda n, d: np.ones((n, d)),
     "lattice": _lattice,
     "growing gaps": lambda n, d: np.outer(np.arange(n) ** 2.0, np.ones(d)),

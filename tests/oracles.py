@@ -1,5 +1,7 @@
 """Slow and obvious versions of what the package computes, and a checker for trees with ties."""
 
+from functools import partial
+
 import numpy as np
 from scipy.spatial import distance
 from sklearn.metrics.pairwise import haversine_distances
@@ -95,3 +97,33 @@ def assert_same_tree(Z, expected, atol=0.0):
 def same_partition(first, second):
     first, second = np.ravel(first).tolist(), np.ravel(second).tolist()
     return len(set(zip(first, second, strict=True))) == len(set(first)) == len(set(second))
+
+
+def members(Z, node):
+    """The leaves under a node, and their shares when each merge weighs its halves equally."""
+    count, leaves, pending = len(Z) + 1, {}, [(int(node), 1.0)]
+    while pending:
+        node, share = pending.pop()
+        if node < count:
+            leaves[node] = share
+        else:
+            pending += [(int(child), share / 2) for child in Z[node - count, :2]]
+    return list(leaves), np.array(list(leaves.values()))
+
+
+def assert_heights_match_members(Z, X, method, largest=4000):
+    """Recompute a sample of heights, of clusters of every size, from the definition."""
+    rows = np.flatnonzero(Z[:, 3] <= largest)
+    rows = rows[np.argsort(Z[rows, 3])]
+    for row in rows[-np.geomspace(1, len(rows), 60).astype(int)]:
+        (A, a), (B, b) = ((X[ids], shares) for ids, shares in map(partial(members, Z), Z[row, :2]))
+        if method not in ("weighted", "median"):
+            a, b = np.full(len(A), 1 / len(A)), np.full(len(B), 1 / len(B))
+        assert len(A) + len(B) == Z[row, 3]
+        gap = np.linalg.norm(a @ (A - A[0]) - b @ (B - A[0]))
+        if method in GEOMETRIC:
+            height = gap * np.sqrt(2 * len(A) * len(B) / Z[row, 3]) if method == "ward" else gap
+        else:
+            pairs = distance.cdist(A, B)
+            height = {"single": pairs.min(), "complete": pairs.max()}.get(method, a @ pairs @ b)
+        np.testing.assert_allclose(Z[row, 2], height, rtol=1e-10)

@@ -53,7 +53,11 @@ cdef class Survey:
             i, first = run // self.runs, run % self.runs * RUN
             count = min(self.width - first, RUN)
             values = <const double*>(self.data + i * self.row_stride + first * self.step)
-            if self.single or self.step != sizeof(double):
+            if self.single and self.step == sizeof(float):
+                for k in range(count):
+                    buffer[k] = (<const float*>values)[k]
+                values = buffer
+            elif self.single or self.step != sizeof(double):
                 for k in range(count):
                     buffer[k] = self.at(i, first + k)
                 values = buffer

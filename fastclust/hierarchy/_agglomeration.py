@@ -42,16 +42,19 @@ UNSORTED = ("centroid", "median", "max", "min")
 
 def agglomerate(team: Team, source: Source, method: str, weights: Floats | None) -> Floats:
     """The linkage matrix of at least two items. The source is used up."""
-    closed_form = isinstance(source, Euclidean) and source.is_quadratic
+    small = source.count <= SMALL
     on_squares = method == "ward" or method in UNSORTED
-    if method == "ward" and source.count <= SMALL and weights is None:
+    if method == "ward" and small and weights is None:
         method, on_squares = "rooted ward", False
     if on_squares and isinstance(source, Precomputed):
         source.square()
-    monotone = on_squares or closed_form or method in ("single", "complete")
+    # Squares that differ can have equal roots, so where SciPy's ties count, roots come first.
+    monotone = on_squares or (
+        not small and (method in ("single", "complete") or _has_centroids(source, method))
+    )
     finish = source.defer_finish() if monotone else 0
 
-    if source.count <= SMALL or method in UNSORTED and isinstance(source, Precomputed):
+    if source.count <= SMALL or (method in UNSORTED and isinstance(source, Precomputed)):
         ends, heights = _on_full_matrix(team, source, method, weights)
     else:
         ends, heights = _without_matrix(team, source, method, weights)

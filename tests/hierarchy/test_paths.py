@@ -37,11 +37,13 @@ def _each_path(request, monkeypatch):
         monkeypatch.setattr(_agglomeration, name, value)
 
 
-pytestmark = pytest.mark.usefixtures("_each_path")
+pytestmark = [pytest.mark.kernels, pytest.mark.usefixtures("_each_path")]
 
 
 @pytest.mark.parametrize("method", METHODS)
-@pytest.mark.parametrize("shape", [(2, 1), (5, 2), (33, 1), (700, 2), (600, 9), (300, 40), (70, 300)])
+@pytest.mark.parametrize(
+    "shape", [(2, 1), (5, 2), (33, 1), (700, 2), (600, 9), (300, 40), (70, 300)]
+)
 @pytest.mark.parametrize("make", [noise, blobs])
 def test_without_ties_the_tree_is_scipys(method, shape, make):
     X = make(*shape)

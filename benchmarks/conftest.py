@@ -1,0 +1,89 @@
+"""Times a call beside its peers, checks its answer, and prints one table at the end."""
+
+import re
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+
+SECONDS = 2.0  # each contender repeats for about this long, and its best time counts
+ROWS = []
+
+
+class Measured(NamedTuple):
+    result: object
+    seconds: float
+    megabytes: float
+
+    def __str__(self):
+        size, unit = next(
+            (self.seconds / scale, unit)
+            for scale, unit in [(1, "s"), (1e-3, "ms"), (1e-6, "µs"), (1e-9, "ns")]
+            if self.seconds >= scale
+        )
+        memory = f", {self.megabytes:,.0f} MB" if self.megabytes >= 1 else ""
+        return f"{size:.3g} {unit}{memory}"
+
+
+def resident(field):
+    return int(re.search(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1e3
+
+
+def first_run(call):
+    """One call, with the rise in peak resident memory that it causes. Linux only."""
+    Path("/proc/self/clear_refs").write_text("5")
+    before, start = resident("VmRSS"), time.perf_counter()
+    result = call()
+    seconds = time.perf_counter() - start
+    return Measured(result, seconds, resident("VmHWM") - before)
+
+
+def repeats(first, seconds):
+    """Anything under `seconds` runs again, since its first run paid for cold memory."""
+    return min(max(int(seconds / first.seconds), 2 * (first.seconds < seconds)), 2000)
+
+
+def measure(call, seconds=SECONDS):
+    first = first_run(call)
+    best = first.seconds
+    for _ in range(repeats(first, seconds)):
+        start = time.perf_counter()
+        call()
+        best = min(best, time.perf_counter() - start)
+    return first._replace(seconds=best)
+
+
+@pytest.fixture
+def compare(benchmark):
+    """The ratio is to the fastest of `peers`; those in `also` are only shown.
+
+    `check` gets our result and the first peer's.
+    """
+
+    def run(case, ours, peers, check, target="", also=None, seconds=SECONDS):
+        mine = first_run(ours)
+        if rounds := repeats(mine, seconds):
+            benchmark.pedantic(ours, rounds=rounds)
+            mine = mine._replace(seconds=min(mine.seconds, benchmark.stats["min"]))
+        else:
+            benchmark.pedantic(lambda: None)
+        theirs = {name: measure(call, seconds) for name, call in peers.items()}
+        check(mine.result, next((peer.result for peer in theirs.values()), None))
+        fastest = min((peer.seconds for peer in theirs.values()), default=None)
+        theirs |= {name: measure(call, seconds) for name, call in (also or {}).items()}
+        ratio = f"{fastest / mine.seconds:,.1f}x" if fastest else ""
+        others = "; ".join(f"{name} {peer}" for name, peer in theirs.items())
+        ROWS.append(f"| {case} | {mine} | {others} | {ratio} | {target} |")
+
+    return run
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_configure(config):
+    config.option.benchmark_quiet = True  # the table below replaces the plugin's own
+
+
+def pytest_terminal_summary(terminalreporter):
+    for line in ["| case | fastclust | peers | ratio | target |", "|---" * 5 + "|", *ROWS]:
+        terminalreporter.write_line(line)

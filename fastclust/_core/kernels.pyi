@@ -1,0 +1,3 @@
+KNOWN: tuple[str, ...]
+SUPPORTED: tuple[str, ...]
+INSTRUCTION_SET: str

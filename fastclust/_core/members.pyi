@@ -1,0 +1,3 @@
+from .clusters import Clusters
+
+class Members(Clusters): ...

@@ -1,0 +1,14 @@
+from .centroids import Centroids
+from .clusters import Clusters
+from .kdtree import KdTree
+from .merging import Finder
+
+class TreeFinder(Finder):
+    def __init__(
+        self,
+        clusters: Clusters,
+        centroids: Centroids,
+        tree: KdTree,
+        goal: int = 1,
+        budget: float = ...,
+    ) -> None: ...

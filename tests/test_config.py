@@ -1,0 +1,124 @@
+import asyncio
+import os
+import subprocess
+import sys
+import threading
+
+import pytest
+
+import fastclust
+from fastclust import _machine, _progress
+from fastclust._config import settings, thread_count
+from fastclust._core import kernels
+
+from .datasets import noise
+
+
+@pytest.fixture(autouse=True)
+def _no_thread_variables(monkeypatch):
+    monkeypatch.delenv("FASTCLUST_NUM_THREADS", raising=False)
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+
+
+def test_settings_nest_and_are_restored():
+    with fastclust.config(threads=3, memory_limit=1e6):
+        with pytest.raises(KeyError), fastclust.config(threads=5):  # noqa: PT012
+            assert (thread_count(), settings().memory_limit) == (5, 1_000_000)
+            raise KeyError
+        assert thread_count() == 3
+    assert settings().memory_limit == 2 << 30
+
+
+def test_settings_are_local_to_a_thread():
+    seen = []
+    with fastclust.config(threads=99):
+        thread = threading.Thread(target=lambda: seen.append(thread_count()))
+        thread.start()
+        thread.join()
+    assert seen == [thread_count()]
+
+
+def test_settings_are_local_to_a_task():
+    async def task(threads):
+        with fastclust.config(threads=threads):
+            await asyncio.sleep(0)
+            return thread_count()
+
+    async def both():
+        return await asyncio.gather(task(3), task(5))
+
+    assert asyncio.run(both()) == [3, 5]
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("threads", 0), ("threads", 1.5), ("threads", "2"), ("memory_limit", -1), ("progress", 1)],
+)
+def test_bad_settings(name, value):
+    with pytest.raises((TypeError, ValueError), match=name), fastclust.config(**{name: value}):
+        pass
+
+
+@pytest.mark.parametrize(
+    ("own", "openmp", "expected"),
+    [("", "", 8), ("", "3,2", 3), ("", "64", 8), ("", "0", 8), ("", "x", 8), ("12", "3", 12)],
+)
+def test_thread_variables(monkeypatch, own, openmp, expected):
+    monkeypatch.setattr(_machine, "processors", lambda: 8)
+    monkeypatch.setenv("FASTCLUST_NUM_THREADS", own)
+    monkeypatch.setenv("OMP_NUM_THREADS", openmp)
+    assert thread_count() == expected
+
+
+@pytest.mark.parametrize(
+    ("memberships", "files", "processors"),
+    [
+        ("0::/a/b", {"a/cpu.max": "250000 100000", "a/b/cpu.max": "max 100000"}, 3),
+        ("0::/", {"cpu.max": "50000 100000"}, 1),
+        ("3:cpu,cpuacct:/x", {"cpu/cpu.cfs_quota_us": "400", "cpu/cpu.cfs_period_us": "100"}, 4),
+        ("3:cpu:/", {"cpu/cpu.cfs_quota_us": "-1", "cpu/cpu.cfs_period_us": "100"}, 16),
+    ],
+)
+def test_affinity_and_container_quotas(monkeypatch, tmp_path, memberships, files, processors):
+    for name, text in {**files, "memberships": memberships}.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    monkeypatch.setattr(_machine, "CGROUPS", str(tmp_path))
+    monkeypatch.setattr(_machine, "MEMBERSHIPS", str(tmp_path / "memberships"))
+    monkeypatch.setattr(_machine, "_cpu_quotas", _machine._cpu_quotas.__wrapped__)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda pid: range(16), raising=False)
+    assert _machine.processors() == processors
+
+
+@pytest.mark.parametrize("name", [*kernels.SUPPORTED, "sse9"])
+def test_the_instruction_set_can_be_lowered(name):
+    command = [sys.executable, "-c", "import fastclust; fastclust.show_config()"]
+    environment = {**os.environ, "FASTCLUST_ISA": name}
+    done = subprocess.run(command, env=environment, capture_output=True, text=True)
+    if name == "sse9":
+        assert "FASTCLUST_ISA must be one of" in done.stderr
+    else:
+        assert f"instruction set: {name} " in done.stdout
+
+
+def test_progress_is_reported_on_the_calling_thread():
+    reports = []
+
+    def report(stage, fraction):
+        reports.append((stage, fraction, threading.get_ident()))
+
+    with fastclust.config(progress=report):
+        fastclust.linkage(noise(6000, 30), "average")
+    stages, fractions, threads = zip(*reports, strict=True)
+    assert set(stages) == {"neighbours", "distances", "merging"}
+    assert (min(fractions), max(fractions), fractions[-1]) == (0, 1, 1)
+    assert set(threads) == {threading.get_ident()}
+
+
+def test_the_bar_shows_on_long_calls_only(monkeypatch, capsys):
+    with fastclust.config(progress=True):
+        fastclust.linkage(noise(10, 2))
+        assert capsys.readouterr().err == ""
+        monkeypatch.setattr(_progress, "DELAY", 0.001)
+        fastclust.linkage(noise(15_000, 64), "average")
+    assert "%|" in capsys.readouterr().err
