@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ._core import survey
+from ._core import copies, survey
 from ._parallel import teamwork
 from ._typing import Array, Floats, Indices
 from ._validation import place
@@ -56,7 +56,7 @@ def finite_extent(array: Array, name: str) -> Extent:
 def first_copies(rows: Floats) -> Indices | None:
     """For each row, the first that equals it; or None if all the rows differ."""
     with teamwork(0.5 * rows.size, silent=True) as team:
-        return survey.first_copies(team, rows)
+        return copies.first_copies(team, rows)
 
 
 def safe_shift(extent: Extent) -> int:

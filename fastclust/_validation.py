@@ -4,22 +4,22 @@ from __future__ import annotations
 
 import math
 from collections.abc import Collection
-from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from ._typing import Array, Floats
 
-MAX_OBSERVATIONS = 2**31 - 1
+MAX_OBSERVATIONS = 2**30 - 1  # so that the nodes of a tree have 32-bit numbers
+NUMBERS = (int, float, np.integer, np.floating)
 
 
 def as_count(value: Any, name: str, *, least: int = 1) -> int:
-    if isinstance(value, bool) or not isinstance(value, Real):
+    if isinstance(value, bool) or not isinstance(value, NUMBERS):
         raise TypeError(f"{name} must be a whole number, not {value!r}")
     if not math.isfinite(value) or value != math.floor(value) or value < least:
         raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}")
-    return math.floor(value)
+    return int(value)
 
 
 def as_choice(value: Any, name: str, choices: Collection[str]) -> str:

@@ -1,7 +1,7 @@
 from libcpp.vector cimport vector
 
 from fastclust._core.arena cimport Arena
-from fastclust._core.kernels cimport Nodes, Query, box_at
+from fastclust._core.kernels cimport Nodes, Query, box_at, panel_at
 from fastclust._core.points cimport Euclidean
 from fastclust._core.primitives cimport LINE, index
 from fastclust._core.splitting cimport Splitter
@@ -14,6 +14,7 @@ cdef class KdTree:
     cdef Euclidean points
     cdef Splitter splitter
     cdef Nodes nodes
+    cdef readonly index count  # of points at first
     cdef index node_count, panel_count, node_capacity, panel_capacity
     cdef index* seats  # by point
     cdef index* homes  # by panel: the link to its leaf
@@ -33,14 +34,12 @@ cdef class KdTree:
     cdef int rebuild(self) except -1 nogil
     cdef void remove(self, index id) noexcept nogil
     cdef void place(self, index id, index seat) noexcept nogil
-    cdef void grow_boxes(self, index id) noexcept nogil
+    cdef void refit_above(self, index seat) noexcept nogil
+    cdef Query box_query(self, index link, double* corners, double limit) noexcept nogil
     cdef int search_from(self, index id, Query* query) except -1 nogil
 
     cdef inline double* box(self, index link) noexcept nogil:
         return box_at(&self.nodes, link)
 
     cdef inline double* point(self, size_t seat) noexcept nogil:
-        return self.nodes.panels + seat // LINE * LINE * (self.nodes.width + 2) + seat % LINE
-
-
-cdef int tighten(Query* query, index id, double key) except -1 nogil
+        return panel_at(&self.nodes, seat // LINE) + seat % LINE

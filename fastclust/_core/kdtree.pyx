@@ -26,13 +26,15 @@ cdef class KdTree:
     NaN. Points can be removed and moved.
     """
 
-    def __init__(self, Team team, Euclidean points):
+    def __init__(self, Team team, Euclidean points, index count=-1):
+        """Hold the first `count` points, or by default all."""
         self.team, self.points, self.arena = team, points, Arena()
         self.splitter = Splitter(team, points)
         self.nodes.width = points.width
         self.seats = self.arena.indices(points.count)
+        self.count = points.count if count < 0 else count
         with nogil:
-            self.build(points.count)
+            self.build(self.count)
 
     def renumber(self):
         """Reorder the points as the leaves hold them, so that neighbours share cache lines.
@@ -62,7 +64,7 @@ cdef class KdTree:
         cdef double norm
         with nogil:
             for probe in range(PROBES):
-                id, norm = probe * self.points.count // PROBES, 0
+                id, norm = probe * self.count // PROBES, 0
                 self.points.locate(id, position)
                 query.tag, query.limit = id, INF
                 self.search_from(id, &query)
@@ -118,19 +120,16 @@ cdef class KdTree:
 
     cdef int refit(self) except -1 nogil:
         """Make every box tight, with its least trait."""
-        cdef index node, k, lane, last = 2 * LINE * self.nodes.width
-        cdef double* outer
-        cdef double* inner
-        cdef double low, high
+        cdef index node
         self.team.each(<Task>KdTree.refit_leaves, self, self.leaves.size(), GRAIN)
         for node in range(self.node_count - 1, 0, -1):
-            outer, inner = self.box(self.nodes.parents[node]), self.box(LINE * node)
-            for k from 0 <= k <= last by 2 * LINE:
-                low, high = INF, -INF
-                for lane in range(LINE):
-                    low, high = min(low, inner[k + lane]), max(high, inner[k + LINE + lane])
-                outer[k], outer[k + LINE] = low, high if k < last else NAN
+            kernels().fit(&self.nodes, self.nodes.parents[node])
         return 0
+
+    cdef void refit_above(self, index seat) noexcept nogil:
+        cdef index link = self.homes[seat // LINE]
+        while link >= 0 and kernels().fit(&self.nodes, link):
+            link = self.nodes.parents[link // LINE]
 
     cdef int refit_leaves(self, index start, index stop, int worker) except -1 nogil:
         cdef index leaf
@@ -200,7 +199,7 @@ cdef class KdTree:
         self.point(self.seats[id])[0], self.nodes.ids[self.seats[id]] = INF, -1
 
     cdef void place(self, index id, index seat) noexcept nogil:
-        """Seat a point where it now is. `grow_boxes` or `refit` must follow."""
+        """Seat a point where it now is. A refit must follow."""
         cdef index width = self.nodes.width, k
         cdef const double* row = self.points.rows + id * width
         cdef const double* offsets = self.points.offsets
@@ -210,20 +209,13 @@ cdef class KdTree:
         point[LINE * width], point[LINE * width + LINE] = self.traits[id] if self.traits else 0, id
         self.nodes.ids[seat], self.seats[id] = id, seat
 
-    cdef void grow_boxes(self, index id) noexcept nogil:
-        cdef index width = self.nodes.width, link = self.homes[self.seats[id] // LINE], k
-        cdef const double* point = self.point(self.seats[id])
-        cdef double* box
-        cdef bint grown = True
-        while grown and link >= 0:
-            box = self.box(link)
-            grown = point[LINE * width] < box[2 * LINE * width]
-            box[2 * LINE * width] = min(box[2 * LINE * width], point[LINE * width])
-            for k from 0 <= k < LINE * width by LINE:
-                grown |= (point[k] < box[0]) | (point[k] > box[LINE])
-                box[0], box[LINE] = min(box[0], point[k]), max(box[LINE], point[k])
-                box += 2 * LINE
-            link = self.nodes.parents[link // LINE]
+    cdef Query box_query(self, index link, double* corners, double limit) noexcept nogil:
+        """A query for a child's box. `corners` has room for 2 * MAX_WIDTH numbers."""
+        cdef const double* box = self.box(link)
+        cdef index width = self.nodes.width, k
+        for k in range(width):
+            corners[k], corners[width + k] = box[2 * LINE * k], box[2 * LINE * k + LINE]
+        return Query(corners, corners + width, PLAIN, box[2 * LINE * width], -1, limit, tighten, 0)
 
     cdef int search_from(self, index id, Query* query) except -1 nogil:
         """Search outward from the leaf that holds a point."""

@@ -1,6 +1,8 @@
 # The interface of the kernels in vector/. Other modules call them through `kernels()`, once a
 # tile, row or query.
 
+from libc.stdint cimport uint64_t
+
 from fastclust._core.formulas cimport Finish, Form, Merge, Rule
 from fastclust._core.primitives cimport LINE, index
 
@@ -9,6 +11,7 @@ cdef enum:
     SIDE = 256  # the side of a tile that stays in the second-level cache with its points
     SLAB = 256  # dot products are summed this many columns at a time, which bounds their error
     MAX_LEAF = 64  # points in a kd-tree leaf: one bit each in a word
+    BATCH = 8  # points that are compared with k-means centres together
     MAX_WIDTH = 128  # columns in a kd-tree
 
 cdef enum Formula:
@@ -70,6 +73,20 @@ cdef struct Query:
     int (*visit)(Query*, index id, double key) except -1 nogil
     index work  # counts the panels read
 
+# k-means centres in their points' own precision: panels of one cache line for each column.
+cdef struct Panels:
+    index width
+    bint single  # float32
+    index lanes  # centres in a panel
+    index count
+    index per_group  # panels for each bit of a 64-bit choice of groups
+    char* data
+    double* ids  # by lane
+
+cdef struct Verdict:
+    index id
+    double best, second  # squares
+
 cdef struct Least:
     index at
     double value
@@ -92,8 +109,18 @@ cdef struct Kernels:
     void (*exclude)(double*, double, const double*, index) noexcept nogil
     void (*fold)(bint, double*, const double*, index, const double*, index, index) noexcept nogil
     void (*offer)(const Lists*, const double*, index, index, index, index) noexcept nogil
-    void (*fit)(const Nodes*, index) noexcept nogil
-    void (*list_leaf)(const Nodes*, index, const Lists*, double*) noexcept nogil
+    double (*total)(const double*, index) noexcept nogil
+    void (*measure)(const Panels*, const char**, uint64_t, double*) noexcept nogil
+    void (*judge)(const Panels*, const double*, uint64_t, Verdict*) noexcept nogil
+    void (*save)(
+        const double*, index, index, const double*, const double*, double*, int*
+    ) noexcept nogil
+    bint (*fit)(const Nodes*, index) noexcept nogil
+    void (*list_leaf)(const Nodes*, index, Query*, const Lists*, double*) noexcept nogil
+    uint64_t (*near_children)(const Nodes*, index, const Query*) noexcept nogil
+    uint64_t (*near_lanes)(const Nodes*, index, index, double) noexcept nogil
+    uint64_t (*adjacent)(const Nodes*, index, index, double) noexcept nogil
+    uint64_t (*under)(const double*, double) noexcept nogil
     int (*search)(const Nodes*, Query*, index) except -1 nogil
 
 cdef const Kernels* kernels() noexcept nogil
@@ -102,3 +129,7 @@ cdef const Kernels* kernels() noexcept nogil
 cdef inline double* box_at(const Nodes* tree, size_t link) noexcept nogil:
     """A child's first low; its other numbers follow a LINE apart."""
     return tree.boxes + link // LINE * LINE * (2 * tree.width + 2) + link % LINE
+
+
+cdef inline double* panel_at(const Nodes* tree, index panel) noexcept nogil:
+    return tree.panels + panel * LINE * (tree.width + 2)

@@ -1,10 +1,13 @@
 """Nearest-neighbour lists, from a pass over all pairs or from a kd-tree."""
 
+from libcpp.queue cimport priority_queue
+
 from fastclust._core.clusters cimport Clusters
 from fastclust._core.formulas cimport AS_IS, Finish, finished
 from fastclust._core.kdtree cimport KdTree
-from fastclust._core.kernels cimport SIDE, kernels
+from fastclust._core.kernels cimport MAX_WIDTH, SIDE, Query, kernels
 from fastclust._core.layout cimport Group, Layout
+from fastclust._core.points cimport Euclidean
 from fastclust._core.primitives cimport INF, LINE
 from fastclust._core.source cimport Source
 from fastclust._core.team cimport Task
@@ -27,8 +30,40 @@ cdef class Neighbours:
         self.lists.ids = self.arena.doubles(LINE + count * length) + LINE
         self.lists.limits = self.arena.doubles(count + SIDE)
 
-    def radii(self):
-        return np.array(<double[:self.count]>self.lists.limits)
+    def ranked(self, index rank, Source source):
+        """Each point's distance to its neighbour of `rank`, from 1; -1 where it is not proven."""
+        cdef Ranking ranking = Ranking()
+        ranking.neighbours, ranking.rank, ranking.out = self, rank, np.empty(self.count)
+        ranking.points = None if self.exact else source
+        with nogil:
+            self.team.each(<Task>Ranking.measure, ranking, self.count, SIDE)
+        return ranking.out.base
+
+
+cdef class Ranking:
+    cdef Neighbours neighbours
+    cdef Euclidean points  # measures the entries, where they are lower bounds
+    cdef index rank
+    cdef double[::1] out
+
+    cdef int measure(self, index start, index stop, int worker) except -1 nogil:
+        cdef const Lists* lists = &self.neighbours.lists
+        cdef priority_queue[double] least
+        cdef index point, at
+        for point in range(start, stop):
+            if self.points is None:
+                self.out[point] = lists.values[point * lists.length + self.rank - 1]
+                continue
+            for at in range(point * lists.length, (point + 1) * lists.length):
+                if <index>least.size() == self.rank and lists.values[at] >= least.top():
+                    break
+                least.push(self.points.square(point, <index>lists.ids[at]))
+                if <index>least.size() > self.rank:
+                    least.pop()
+            self.out[point] = least.top() if least.top() <= lists.limits[point] else -1
+            while not least.empty():
+                least.pop()
+        return 0
 
 
 cdef void apply_finish(Neighbours self, Finish finish) noexcept nogil:
@@ -52,7 +87,6 @@ cdef class PassNeighbours(Neighbours):
 
     cdef Layout layout
     cdef double* tiles
-    cdef index offset, parity
 
     def __init__(self, Clusters clusters, Source source, index length):
         cdef index count = source.count if clusters.singles and clusters.tags else clusters.count
@@ -64,25 +98,11 @@ cdef class PassNeighbours(Neighbours):
         clusters.source.finish = AS_IS if clusters.singles else finish
         self.team.begin("neighbours", count * (count + 1.0) / 2)
         with nogil:
-            self.sweep()
+            self.layout.arrange_all()
+            self.team.each(<Task>PassNeighbours.clear, self, self.count, SIDE)
+            self.team.each_pair(<Task>PassNeighbours.offer_tile, self, self.layout.groups.size())
             apply_finish(self, deferred)
         clusters.source.finish, self.layout = finish, None
-
-    cdef int sweep(self) except -1 nogil:
-        """A tile serves its rows and its columns, so tiles that run together must share no group.
-
-        Each loop takes every other run of one diagonal. Near diagonals come first, since in
-        sorted data they hold the neighbours.
-        """
-        cdef index groups, offset, parity
-        self.layout.arrange_all()
-        groups = self.layout.groups.size()
-        self.team.each(<Task>PassNeighbours.clear, self, self.count, SIDE)
-        for offset in range(groups):
-            for parity in range(2 if 0 < offset < groups - offset else 1):
-                self.offset, self.parity = offset, parity
-                self.team.each(<Task>PassNeighbours.offer_tile, self, groups - offset, 1)
-        return 0
 
     cdef int clear(self, index start, index stop, int worker) except -1 nogil:
         cdef index i
@@ -92,19 +112,17 @@ cdef class PassNeighbours(Neighbours):
             self.lists.limits[i] = INF
         return 0
 
-    cdef int offer_tile(self, index i, index stop, int worker) except -1 nogil:
-        if self.offset and i // self.offset % 2 != self.parity:
-            return 0
+    cdef int offer_tile(self, index i, index j, int worker) except -1 nogil:
         cdef double* tile = self.tiles + worker * SIDE * SIDE
         cdef Group* rows = &self.layout.groups[i]
-        cdef Group* columns = &self.layout.groups[i + self.offset]
-        self.layout.measure(i, self.layout, i + self.offset, tile, SIDE, worker)
+        cdef Group* columns = &self.layout.groups[j]
+        self.layout.measure(i, self.layout, j, tile, SIDE, worker)
         kernels().offer(&self.lists, tile, rows.first, rows.count, columns.first, columns.count)
         return self.team.advance(rows.count * columns.count, worker)
 
 
 cdef class TreeNeighbours(Neighbours):
-    """The lists of a tree's points; by mutual reachability, if the points have traits."""
+    """The lists of a tree's points."""
 
     cdef KdTree tree
     cdef double* scratch
@@ -121,8 +139,12 @@ cdef class TreeNeighbours(Neighbours):
 
     cdef int search(self, index start, index stop, int worker) except -1 nogil:
         cdef double* scratch = self.scratch + worker * 2 * self.lists.length * LINE
-        cdef index leaf
+        cdef double[2 * MAX_WIDTH] corners
+        cdef index leaf, link
+        cdef Query query
         for leaf in range(start, stop):
-            kernels().list_leaf(&self.tree.nodes, self.tree.leaves[leaf], &self.lists, scratch)
+            link = self.tree.leaves[leaf]
+            query = self.tree.box_query(link, corners, INF)
+            kernels().list_leaf(&self.tree.nodes, link, &query, &self.lists, scratch)
             self.team.advance(1, worker)
         return 0

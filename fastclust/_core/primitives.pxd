@@ -42,6 +42,10 @@ cdef extern from "primitives.h" nogil:
     void prefetch(const void*)
     const bint HAS_AVX2, HAS_AVX512
 
+ctypedef fused pack:
+    vec
+    fvec
+
 
 cdef inline index round_up(index value, index multiple) noexcept nogil:
     return (value + multiple - 1) // multiple * multiple

@@ -11,9 +11,9 @@ from fastclust._core.proximity cimport Proximities
 from fastclust._core.team cimport Task
 
 cdef enum:
-    BATCH = 32  # members whose rows are computed together, so that all points are read once
+    TOGETHER = 32  # members whose rows are computed together, so that all points are read once
 
-LEAST_ROWS = 4 * BATCH
+LEAST_ROWS = 4 * TOGETHER
 
 
 cdef class RowCache(Proximities):
@@ -26,7 +26,7 @@ cdef class RowCache(Proximities):
     cdef Layout batch
     cdef index capacity, free_count, batch_size
     cdef double** free
-    cdef index[BATCH] wanted
+    cdef index[TOGETHER] wanted
     cdef double* tiles
     cdef double* wishes  # the distances from the cluster last asked about
 
@@ -34,12 +34,12 @@ cdef class RowCache(Proximities):
         Finder.__init__(self, clusters)
         self.reserve(capacity)
         self.capacity = self.free_count = capacity
-        self.batch_size = max(min(capacity // 4, BATCH), 1)
+        self.batch_size = max(min(capacity // 4, TOGETHER), 1)
         self.free = <double**>self.arena.indices(capacity)
         for i in range(capacity):
             self.free[i] = self.memory + (capacity - 1 - i) * self.stride
         self.batch = Layout(clusters, clusters.source)
-        self.tiles = self.arena.doubles(self.team.size * BATCH * SIDE)
+        self.tiles = self.arena.doubles(self.team.size * TOGETHER * SIDE)
         self.wishes = self.arena.doubles_of(self.stride, 0)
 
     cdef int nearest(self, index a, Least* found, int worker) except -1 nogil:
@@ -90,7 +90,7 @@ cdef class RowCache(Proximities):
         return self.team.each(<Task>RowCache.compute, self, self.layout.groups.size(), 4)
 
     cdef int compute(self, index start, index stop, int worker) except -1 nogil:
-        cdef double* tile = self.tiles + worker * BATCH * SIDE
+        cdef double* tile = self.tiles + worker * TOGETHER * SIDE
         cdef Group* columns
         cdef index j, r
         for j in range(start, stop):

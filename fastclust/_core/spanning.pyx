@@ -2,7 +2,7 @@
 
 from fastclust._core.clusters cimport Clusters
 from fastclust._core.formulas cimport REACH
-from fastclust._core.kdtree cimport KdTree, tighten
+from fastclust._core.kdtree cimport KdTree
 from fastclust._core.kernels cimport MAX_WIDTH, Child, Least, Lists, Query
 from fastclust._core.neighbours cimport Neighbours
 from fastclust._core.points cimport Euclidean
@@ -11,7 +11,7 @@ from fastclust._core.source cimport Source
 from fastclust._core.team cimport Task, Team
 from fastclust._core.unionfind cimport find, unite
 
-from fastclust._core.neighbours import PassNeighbours, TreeNeighbours
+from fastclust._core.neighbours import PassNeighbours
 
 cdef enum:
     POINT_GRAIN = 1024
@@ -42,6 +42,7 @@ cdef class Forest(Clusters):
         super().__init__(team, source, "single", None)
         cdef index count = self.count
         self.sets, self.roots = self.arena.indices_of(count, -1), self.arena.ascending(count)
+        self.points = source if isinstance(source, Euclidean) else None
         self.root_count, self.tags = count, self.arena.doubles(count)
         self.exits = <Least*>self.arena.take(count * sizeof(Least))
         self.best = <Least*>self.arena.take(count * sizeof(Least))
@@ -52,35 +53,42 @@ cdef class Forest(Clusters):
             for point in range(count):
                 self.traits[point] = cores[point]
 
-    cdef double between(self, index a, index b, double limit, int worker) except -1 nogil:
-        return self.adjusted(a, b, self.points.square(a, b))
+    def measure_again(self):
+        """Give the edges the lengths that `square` gives, to the last bit."""
+        cdef index edge, a, b
+        with nogil:
+            for edge in range(self.source.count - 1):
+                a, b = self.end_items[2 * edge], self.end_items[2 * edge + 1]
+                self.height_items[edge] = self.adjusted(a, b, self.points.square(a, b))
 
     cdef int read_lists(self, index start, index stop, int worker) except -1 nogil:
         """Renew the exits that have fallen inside their components, as far as the lists can."""
         cdef Lists* lists = &self.neighbours.lists
         cdef index point, at, other
-        cdef double length
+        cdef double length, radius
         cdef Least found
         for point in range(start, stop):
             other = self.exits[point].at
             if other >= 0 and self.tags[other] != self.tags[point]:
                 continue
             self.exits[point].at, found = -1, Least(-1, INF)
-            if lists.limits[point] < self.exits[point].value:
+            if lists.limits[point] == -INF:  # used up
                 continue
+            radius = max(lists.limits[point], self.traits[point] if self.traits else 0)
             for at in range(point * lists.length, (point + 1) * lists.length):
                 length, other = lists.values[at], <index>lists.ids[at]
                 if length >= found.value:
                     break
                 if self.tags[other] != self.tags[point]:
-                    if self.points is not None:
-                        length = self.between(point, other, INF, worker)
+                    if not self.neighbours.exact:
+                        length = self.points.square(point, other)
+                    length = self.adjusted(point, other, length)
                     if length < found.value:
                         found = Least(other, length)
-            if found.at >= 0 and found.value <= lists.limits[point]:
+            if found.at >= 0 and found.value <= radius:
                 self.exits[point] = found
             else:
-                self.exits[point].value, lists.limits[point] = lists.limits[point], -INF
+                self.exits[point].value, lists.limits[point] = radius, -INF
         return 0
 
     cdef void pick_exits(self, bint with_bounds) noexcept nogil:
@@ -134,22 +142,21 @@ cdef class PassForest(Forest):
     An exact pass at least halves the number of components.
     """
 
-    def grow(self, Source bounds, index length):
+    def grow(self, Source bounds, Neighbours neighbours):
         """`bounds` is the source, or gives lower bounds on it for as long as those do as well."""
-        cdef index before, last
-        while self.count > 1:
-            self.points = None if bounds is self.source else self.source
-            before = self.count
-            self.neighbours = None  # frees the last lists first
-            self.neighbours = PassNeighbours(self, bounds, length)
+        cdef index length = neighbours.lists.length, before = self.count, last
+        self.neighbours = neighbours
+        while True:
             with nogil:
-                while self.count > 1:
+                last = -1
+                while self.count != last and self.count > 1:
                     last = self.count
                     self.take_proven_exits()
-                    if self.count == last:
-                        break
+            if self.count == 1:
+                break
             if 2 * self.count > before:
                 bounds = self.source
+            before, self.neighbours = self.count, PassNeighbours(self, bounds, length)
 
 
 cdef int keep_nearest(Query* query, index other, double key) except -1 nogil:
@@ -159,28 +166,22 @@ cdef int keep_nearest(Query* query, index other, double key) except -1 nogil:
 
 
 cdef class TreeForest(Forest):
-    """Searches a kd-tree, from the points whose lists have run out and whose bound still matters.
-
-    Edges are as long as the tree's keys, so those of embedded points need measuring again.
-    """
+    """Searches a kd-tree from the points whose lists have run out and whose bound still matters."""
 
     cdef KdTree tree
     cdef index largest  # the root that need not search, since every other component does
 
-    def grow(self, KdTree tree, index length):
+    def grow(self, KdTree tree, Neighbours neighbours):
         cdef index last = 2 * self.count
-        with nogil:
-            tree.label(self.traits)
-        self.tree, self.neighbours = tree, TreeNeighbours(tree, length)
+        self.tree, self.neighbours = tree, neighbours
         self.team.begin("merging", self.count - 1)
         with nogil:
+            tree.label(self.traits)
             while 1 < self.count <= last // 2:
                 last = self.count
                 self.take_proven_exits()
             while self.count > 1:
                 self.search_and_join()
-            if tree.points.rounding > 0:
-                self.measure_again()
 
     cdef int search_and_join(self) except -1 nogil:
         cdef index i
@@ -195,12 +196,6 @@ cdef class TreeForest(Forest):
         self.pick_exits(False)
         self.best[self.largest].at = -1
         return self.join()
-
-    cdef void measure_again(self) noexcept nogil:
-        cdef index edge, a, b
-        for edge in range(self.source.count - 1):
-            a, b = self.end_items[2 * edge], self.end_items[2 * edge + 1]
-            self.height_items[edge] = self.adjusted(a, b, self.tree.points.square(a, b))
 
     cdef int find_exit(self, index point, double limit) except -1 nogil:
         cdef const double* position = self.tree.points.rows + point * self.tree.points.width
@@ -246,14 +241,10 @@ cdef class TreeForest(Forest):
 
     cdef double leaf_floor(self, index link, index point, double limit) except -1 nogil:
         """A bound on all exits from a leaf inside one component; generous, to last some rounds."""
-        cdef double[MAX_WIDTH] low, high
-        cdef const double* box = self.tree.box(link)
-        cdef index width = self.tree.nodes.width, k
-        if box[2 * LINE * width + LINE] != self.tags[point]:
+        cdef double[2 * MAX_WIDTH] corners
+        if self.tree.box(link)[(2 * self.tree.nodes.width + 1) * LINE] != self.tags[point]:
             return 0
-        for k in range(width):
-            low[k], high[k] = box[2 * LINE * k], box[2 * LINE * k + LINE]
-        cdef Query query = Query(&low[0], &high[0], self.form, box[2 * LINE * width],
-                                 self.tags[point], 8 * limit, tighten, 0)
+        cdef Query query = self.tree.box_query(link, corners, 8 * limit)
+        query.form, query.tag = self.form, self.tags[point]
         self.tree.search_from(point, &query)
         return query.limit

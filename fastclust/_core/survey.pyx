@@ -1,13 +1,10 @@
 """One-pass questions about input arrays."""
 
-cimport cython
 from libc.math cimport fabs
-from libc.stdint cimport int32_t, uint64_t
-from libc.string cimport memcpy
 
 from fastclust._core.arena cimport Arena
 from fastclust._core.kernels cimport Extent, kernels
-from fastclust._core.primitives cimport INF, LINE, index, prefetch
+from fastclust._core.primitives cimport INF, index
 from fastclust._core.team cimport Task, Team
 
 import numpy as np
@@ -16,7 +13,6 @@ cdef enum:
     RUN = 2048  # values converted at a time
     GRAIN = 64  # runs in a chunk
     PATCH = 64  # the side of a square that is compared with its mirror image
-    AHEAD = 16  # rows whose hash slots are fetched early
 
 
 cdef inline Extent joined(Extent a, Extent b) noexcept nogil:
@@ -101,69 +97,3 @@ def asymmetry(Team team, matrix):
     with nogil:
         team.each(<Task>Survey.compare, survey, survey.height, PATCH)
     return gaps.base
-
-
-cdef inline uint64_t mixed(uint64_t state, double value) noexcept nogil:
-    cdef uint64_t bits
-    value += 0.0  # makes minus zero into zero
-    memcpy(&bits, &value, sizeof(bits))
-    state = (state ^ bits) * 0x9E3779B97F4A7C15ULL
-    return state ^ state >> 32
-
-
-@cython.final
-cdef class Hashes:
-    cdef const double[:, ::1] rows
-    cdef uint64_t* codes
-
-    cdef int compute(self, index start, index stop, int worker) except -1 nogil:
-        cdef index width = self.rows.shape[1], whole = width - width % LINE, i, k, j
-        cdef uint64_t[LINE] states  # independent chains, which overlap in the processor
-        cdef uint64_t code
-        for i in range(start, stop):
-            code = 0
-            if whole:
-                for j in range(LINE):
-                    states[j] = j
-                for k from 0 <= k < whole by LINE:
-                    for j in range(LINE):
-                        states[j] = mixed(states[j], self.rows[i, k + j])
-                for j in range(LINE):
-                    code = mixed(code ^ states[j], 1)
-            for k in range(whole, width):
-                code = mixed(code, self.rows[i, k])
-            self.codes[i] = mixed(code, 1)
-        return 0
-
-    cdef inline bint same(self, index i, index j) noexcept nogil:
-        if self.codes[i] != self.codes[j]:
-            return False
-        for k in range(self.rows.shape[1]):
-            if self.rows[i, k] != self.rows[j, k]:
-                return False
-        return True
-
-
-def first_copies(Team team, const double[:, ::1] rows):
-    """For each row, the first row that equals it; or None if all the rows differ."""
-    cdef index count = rows.shape[0], size = 1 << (3 * <object>count).bit_length(), i, slot
-    cdef Arena arena = Arena()
-    cdef Hashes hashes = Hashes()
-    cdef int32_t[::1] table = np.full(size, -1, np.int32)
-    cdef index[::1] firsts = np.empty(count, np.intp)
-    cdef bint repeats = False
-    hashes.rows, hashes.codes = rows, <uint64_t*>arena.indices(count)
-    with nogil:
-        team.each(<Task>Hashes.compute, hashes, count, RUN)
-        for i in range(count):
-            prefetch(&table[hashes.codes[min(i + AHEAD, count - 1)] & (size - 1)])
-            slot = hashes.codes[i] & (size - 1)
-            while table[slot] >= 0 and not hashes.same(i, table[slot]):
-                slot = (slot + 1) & (size - 1)
-            if table[slot] < 0:
-                table[slot] = <int32_t>i
-            firsts[i] = table[slot]
-            repeats |= firsts[i] != i
-            if i % RUN == 0:
-                team.check(0)
-    return firsts.base if repeats else None

@@ -23,8 +23,15 @@ cdef class Team:
     cdef int64_t loops
     cdef atomic[int64_t] open_loop, claimed, busy, stopping
 
+    # The pairs in progress
+    cdef Task pair_task
+    cdef void* pair_owner
+    cdef index offset, parity
+
     cpdef begin(self, str stage, double total)
     cdef int each(self, Task task, object owner, index count, index grain) except -1 nogil
+    cdef int each_pair(self, Task task, object owner, index count) except -1 nogil
+    cdef int do_pair(self, index i, index stop, int worker) except -1 nogil
     cdef int advance(self, index amount, int worker) except -1 nogil
     cdef int check(self, int worker) except -1 nogil
     cdef int drain(self, int worker) except -1 nogil

@@ -94,6 +94,25 @@ cdef class Team:
                 give_way()
         return self.check(0)
 
+    cdef int each_pair(self, Task task, object owner, index count) except -1 nogil:
+        """Run task(i, j) for all i <= j, such that pairs that run together share no item.
+
+        Each loop takes every other run of one diagonal, so an item meets the others in a fixed
+        order. Near diagonals come first: in sorted data they hold the neighbours.
+        """
+        cdef index offset, parity
+        self.pair_task, self.pair_owner = task, <void*>owner
+        for offset in range(count):
+            for parity in range(2 if 0 < offset < count - offset else 1):
+                self.offset, self.parity = offset, parity
+                self.each(<Task>Team.do_pair, self, count - offset, 1)
+        return 0
+
+    cdef int do_pair(self, index i, index stop, int worker) except -1 nogil:
+        if self.offset == 0 or i // self.offset % 2 == self.parity:
+            self.pair_task(<object>self.pair_owner, i, i + self.offset, worker)
+        return 0
+
     cdef int drain(self, int worker) except -1 nogil:
         cdef index start = self.claimed.fetch_add(self.grain)
         while start < self.count:

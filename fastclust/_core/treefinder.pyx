@@ -92,7 +92,7 @@ cdef class TreeFinder(Finder):
         return 0
 
     cdef int tidy(self) except -1 nogil:
-        cdef index steps = self.count - self.clusters.count, step
+        cdef index steps = self.count - self.clusters.count, end
         if steps == self.steps_done + 1:
             self.combine(0, 1, 0)
         else:
@@ -104,20 +104,21 @@ cdef class TreeFinder(Finder):
         elif REFIT_SHARE * (steps - self.steps_done) >= self.built:
             self.tree.refit()
         else:
-            for step in range(self.steps_done, steps):
-                self.tree.grow_boxes(self.clusters.end_items[2 * step + 1])
+            for end in range(2 * self.steps_done, 2 * steps):
+                self.tree.refit_above(self.tree.seats[self.clusters.end_items[end]])
         self.steps_done = steps
         return 0
 
     cdef int combine(self, index start, index stop, int worker) except -1 nogil:
         """The union takes the seat of its heavier half, whose box it will stretch the least."""
-        cdef index step, a, b, heavier
+        cdef index step, a, b
         for step in range(self.steps_done + start, self.steps_done + stop):
             a, b = self.clusters.end_items[2 * step], self.clusters.end_items[2 * step + 1]
-            heavier = a if self.centroids.weights[a] > self.centroids.weights[b] else b
+            if self.centroids.weights[a] > self.centroids.weights[b]:
+                self.tree.seats[a], self.tree.seats[b] = self.tree.seats[b], self.tree.seats[a]
             self.clusters.combine(a, b, step)
             if self.centroids is not self.clusters:
                 self.centroids.combine(a, b, step)
-            self.tree.remove(a + b - heavier)
-            self.tree.place(b, self.tree.seats[heavier])
+            self.tree.remove(a)
+            self.tree.place(b, self.tree.seats[b])
         return 0

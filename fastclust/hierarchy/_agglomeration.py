@@ -8,7 +8,7 @@ from .._config import settings
 from .._core.centroids import Centroids
 from .._core.clusters import Clusters
 from .._core.farthest import Boxed
-from .._core.kdtree import WIDTH_LIMIT, KdTree
+from .._core.kdtree import KdTree
 from .._core.members import Members
 from .._core.merging import Finder, follow_chain, merge_closest_first, merge_in_rounds
 from .._core.neighbours import PassNeighbours, TreeNeighbours
@@ -20,23 +20,20 @@ from .._core.rowcache import LEAST_ROWS, RowCache
 from .._core.scanfinder import ScanFinder
 from .._core.shortlists import Shortlists
 from .._core.source import Source, apply_finish
-from .._core.spanning import PassForest, TreeForest
-from .._core.survey import first_copies
+from .._core.copies import first_copies
 from .._core.team import Team
 from .._core.treefinder import TreeFinder
 from .._machine import require_memory
+from .._searching import lower_bounds, pruning_tree
+from .._spanning import spanning_tree
 from .._typing import Floats, Indices
 
 SMALL = 1000  # up to here the full matrix is used, and ties fall as in SciPy
 LIST_LENGTH = 40
-SPANNING_LIST_LENGTH = 16
-TREE_LIST_LENGTH = 8
 CONTRACTION = 0.8  # another pass is made only after one that left under this share of clusters
 MATRIX_COST = 1.2  # nanoseconds for each entry of a square matrix, filled and merged
 MATRIX_BYTES = 256 << 20  # a matrix this small is never worth avoiding for its size
-TREE_ADVANTAGE = 8  # tiles are this much faster for each point than a tree search is
 BOXED_WIDTH = 6  # beyond this, boxes and means bound complete and average linkage too loosely
-SPANNING_WIDTH = 20  # beyond this, boxes do not prune the search for a way out of a cluster
 UNSORTED = ("centroid", "median", "max", "min")
 
 
@@ -118,7 +115,9 @@ def _without_matrix(
 def _on_distinct(
     team: Team, source: Source, method: str, weights: Floats | None
 ) -> tuple[Indices, Floats]:
-    tree = tree_if_it_prunes(team, source, method)
+    if method == "single":
+        return spanning_tree(team, source)[:2]
+    tree = pruning_tree(team, source)
     if tree is None:
         clusters = _by_passes(team, source, method, weights)
         return clusters.ends, clusters.heights
@@ -133,22 +132,9 @@ def _has_centroids(source: Source, method: str) -> bool:
     return isinstance(source, Euclidean) and source.is_quadratic and method != "complete"
 
 
-def tree_if_it_prunes(team: Team, source: Source, method: str) -> KdTree | None:
-    if not isinstance(source, Euclidean):
-        return None
-    if source.width > (SPANNING_WIDTH if method == "single" else WIDTH_LIMIT):
-        return None
-    tree = KdTree(team, source)
-    return tree if tree.points_visited() * TREE_ADVANTAGE < source.count else None
-
-
 def _by_tree(
     team: Team, points: Euclidean, method: str, weights: Floats | None, tree: KdTree
 ) -> Clusters:
-    if method == "single":
-        forest = TreeForest(team, points)
-        forest.grow(tree, TREE_LIST_LENGTH)
-        return forest
     if not _has_centroids(points, method) and points.width > BOXED_WIDTH:
         members = Members(team, points, method, weights)
         _merge(team, members, Shortlists(members, TreeNeighbours(tree, LIST_LENGTH)), rounds=True)
@@ -173,25 +159,17 @@ def _by_tree(
 
 
 def _by_passes(team: Team, source: Source, method: str, weights: Floats | None) -> Clusters:
-    if method == "single":
-        forest = PassForest(team, source)
-        forest.grow(_lower_bounds(source), SPANNING_LIST_LENGTH)
-        return forest
     clusters: Clusters
     if isinstance(source, Euclidean) and _has_centroids(source, method):
         clusters = Centroids(team, source, method, weights, method in ("average", "weighted"))
         if method in UNSORTED:
-            bounds = _lower_bounds(clusters.source)
+            bounds = lower_bounds(clusters.source)
             finder = ScanFinder(clusters, bounds, PassNeighbours(clusters, bounds, 8))
             _merge(team, clusters, finder, closest_first=True)
     else:
         clusters = Members(team, source, method, weights)
     _contract_and_chain(team, clusters)
     return clusters
-
-
-def _lower_bounds(source: Source) -> Source:
-    return source.lower_bounds() if isinstance(source, Euclidean) else source
 
 
 def _contract_and_chain(team: Team, clusters: Clusters) -> None:
@@ -203,7 +181,7 @@ def _contract_and_chain(team: Team, clusters: Clusters) -> None:
             _merge(team, clusters, Proximities(clusters))
         elif paying:
             source = clusters.source
-            bounds = _lower_bounds(source) if clusters.singles else source
+            bounds = lower_bounds(source) if clusters.singles else source
             finder = Shortlists(clusters, PassNeighbours(clusters, bounds, LIST_LENGTH))
             _merge(team, clusters, finder, rounds=True)
             del finder

@@ -6,7 +6,6 @@ from scipy.cluster import hierarchy
 from scipy.spatial.distance import squareform
 
 import fastclust
-from fastclust.hierarchy import _agglomeration
 
 from ..datasets import HARD, blobs, noise, suited_to
 from ..oracles import (
@@ -18,26 +17,8 @@ from ..oracles import (
     square_distances,
 )
 
-NO_TREE = {"SMALL": 4, "TREE_ADVANTAGE": np.inf}
-TINY_CACHE = {"LEAST_ROWS": 8, "_matrix_budget": lambda clusters: 0}
-PATHS = {
-    "matrix": {},
-    "tree": {"SMALL": 4, "TREE_ADVANTAGE": 0, "BOXED_WIDTH": 128, "SPANNING_WIDTH": 128},
-    "lists from the tree": {"SMALL": 4, "TREE_ADVANTAGE": 0, "BOXED_WIDTH": 0},
-    "lists": NO_TREE,
-    "short lists": {**NO_TREE, "LIST_LENGTH": 8, "SPANNING_LIST_LENGTH": 8, "MATRIX_COST": np.inf},
-    "lists to the end": {**NO_TREE, **TINY_CACHE, "CONTRACTION": 1},
-    "row cache": {**NO_TREE, **TINY_CACHE, "LIST_LENGTH": 8, "CONTRACTION": 0},
-}
 
-
-@pytest.fixture(params=PATHS)
-def _each_path(request, monkeypatch):
-    for name, value in PATHS[request.param].items():
-        monkeypatch.setattr(_agglomeration, name, value)
-
-
-pytestmark = [pytest.mark.kernels, pytest.mark.usefixtures("_each_path")]
+pytestmark = [pytest.mark.kernels, pytest.mark.usefixtures("each_path")]
 
 
 @pytest.mark.parametrize("method", METHODS)

@@ -5,7 +5,7 @@ from libc.math cimport NAN
 from libc.stdint cimport uint64_t
 
 from fastclust._core.formulas cimport keyed
-from fastclust._core.kernels cimport MAX_LEAF, Child, Nodes, Query, box_at
+from fastclust._core.kernels cimport MAX_LEAF, Child, Nodes, Query, box_at, panel_at
 from fastclust._core.primitives cimport (
     INF, LANES, LINE, if_equal, index, lanes_min, less_bits, load, lowest_bit, splat, store, vec,
     vmax, vmin,
@@ -20,23 +20,32 @@ cdef struct Pending:
     double key
 
 
-cdef inline void fit(const Nodes* tree, index link) noexcept nogil:
-    """Give a leaf the box and least trait of its points. An empty seat starts with infinity."""
-    cdef Child leaf = tree.children[link]
-    cdef index stride = (tree.width + 2) * LINE, k, panel, v
+cdef inline bint fit(const Nodes* tree, index link) noexcept nogil:
+    """Give a child the box and least trait of what it holds, and tell whether they changed.
+
+    An empty seat or child starts with infinity.
+    """
+    cdef Child child = tree.children[link]
+    cdef index step = LINE if child.panels else 2 * LINE, k, panel, v
     cdef double* box = box_at(tree, link)
     cdef const double* lanes
-    cdef vec low, high, x
+    cdef vec low, high, first
+    cdef double least, most
+    cdef bint changed = False
     for k in range(tree.width + 1):
         low, high = splat(INF), splat(-INF)
-        for panel in range(leaf.first, leaf.first + leaf.panels):
-            for v in range(VECTORS):
-                lanes = tree.panels + panel * stride + v * LANES
-                x = load(lanes + k * LINE)
-                low = if_equal(load(lanes), splat(INF), low, vmin(low, x))
-                high = if_equal(load(lanes), splat(INF), high, vmax(high, x))
-        box[2 * k * LINE], box[(2 * k + 1) * LINE] = lanes_min(low), -lanes_min(-high)
-    box[(2 * tree.width + 1) * LINE] = NAN
+        for panel in range(child.first, child.first + max(child.panels, 1)):
+            lanes = panel_at(tree, panel) if child.panels else box_at(tree, LINE * panel)
+            for v from 0 <= v < LINE by LANES:
+                first = load(lanes + v)
+                low = if_equal(first, splat(INF), low, vmin(low, load(lanes + v + k * step)))
+                high = if_equal(first, splat(INF), high,
+                                vmax(high, load(lanes + v + (k + 1) * step - LINE)))
+        least, most = lanes_min(low), -lanes_min(-high) if k < tree.width else NAN  # as the tag
+        changed |= least != box[2 * k * LINE]
+        changed |= k < tree.width and most != box[(2 * k + 1) * LINE]
+        box[2 * k * LINE], box[(2 * k + 1) * LINE] = least, most
+    return changed
 
 
 cdef inline uint64_t measure(bint boxes, const double* lines, index width, const Query* query,

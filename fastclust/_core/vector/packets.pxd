@@ -3,8 +3,7 @@
 
 from libc.stdint cimport uint64_t
 
-from fastclust._core.formulas cimport PLAIN, REACH, keyed
-from fastclust._core.kernels cimport MAX_WIDTH, Child, Lists, Nodes, Query, box_at
+from fastclust._core.kernels cimport Child, Lists, Nodes, Query, box_at, panel_at
 from fastclust._core.primitives cimport (
     INF, LANES, LINE, if_equal, if_less, index, lanes_min, less_bits, load, lowest_bit, splat,
     store, vec, vmax, vmin,
@@ -22,16 +21,27 @@ cdef inline vec limits_of(const Packet* packet) noexcept nogil:
     return load(packet.values + (packet.length - 1) * LANES)
 
 
-cdef inline bint reaches(const Packet* packet, const double* box, index width) noexcept nogil:
-    """Whether a box may hold a neighbour for any lane."""
+cdef inline vec squares_to_box(const double* lines, const double* box, index width) noexcept nogil:
     cdef vec total = splat(0), x, gap
     cdef index k
     for k in range(width):
-        x = load(packet.lines + k * LINE)
+        x = load(lines + k * LINE)
         gap = vmax(vmax(box[2 * k * LINE] - x, x - box[(2 * k + 1) * LINE]), splat(0))
         total = total + gap * gap
-    total = keyed(REACH, total, load(packet.lines + width * LINE), splat(box[2 * width * LINE]))
-    return less_bits(total, limits_of(packet)) != 0
+    return total
+
+
+cdef inline void squares_to_panel(const double* lines, const double* panel, index width,
+                                  vec* totals) noexcept nogil:
+    """A vector for each seat of the panel."""
+    cdef vec gap
+    cdef index k, seat
+    for seat in range(LINE):
+        totals[seat] = splat(0)
+    for k in range(width):
+        for seat in range(LINE):
+            gap = panel[k * LINE + seat] - load(lines + k * LINE)
+            totals[seat] = totals[seat] + gap * gap
 
 
 cdef inline void sift(Packet* packet, vec key, vec id) noexcept nogil:
@@ -51,21 +61,13 @@ cdef inline void sift(Packet* packet, vec key, vec id) noexcept nogil:
 cdef inline void offer_panel(Packet* packet, const double* panel, index width) noexcept nogil:
     cdef vec[LINE] keys
     cdef double[LINE * LINE] kept
-    cdef vec x, gap, limits = limits_of(packet)
-    cdef index k, seat
+    cdef vec x, limits = limits_of(packet)
+    cdef index seat
     cdef uint64_t wanted = 0
+    squares_to_panel(packet.lines, panel, width, keys)
     for seat in range(LINE):
-        keys[seat] = splat(0)
-    for k in range(width):
-        x = load(packet.lines + k * LINE)
-        for seat in range(LINE):
-            gap = panel[k * LINE + seat] - x
-            keys[seat] = keys[seat] + gap * gap
-    for seat in range(LINE):
-        x = keyed(REACH, keys[seat], load(packet.lines + width * LINE),
-                  splat(panel[width * LINE + seat]))
         x = if_equal(load(packet.lines + (width + 1) * LINE),
-                     splat(panel[(width + 1) * LINE + seat]), splat(INF), x)
+                     splat(panel[(width + 1) * LINE + seat]), splat(INF), keys[seat])
         store(kept + seat * LANES, x)
         wanted |= (less_bits(x, limits) != 0) << seat
     while wanted:
@@ -87,40 +89,37 @@ cdef inline void walk(const Nodes* tree, Packet* packet, Query* query, index hom
             continue
         depth -= 1
         link = stack[depth].link
-        if stack[depth].key >= query.limit or not reaches(packet, box_at(tree, link), width):
+        if stack[depth].key >= query.limit or not less_bits(
+            squares_to_box(packet.lines, box_at(tree, link), width), limits_of(packet)
+        ):
             continue
         child = tree.children[link]
         if not child.panels:
             depth += open_node(tree, width, query, child.first, LINE, stack + depth)
             continue
         for panel in range(child.first, child.first + child.panels):
-            offer_panel(packet, tree.panels + panel * (width + 2) * LINE, width)
+            offer_panel(packet, panel_at(tree, panel), width)
         query.limit = -lanes_min(-limits_of(packet))
 
 
-cdef inline void list_leaf(const Nodes* tree, index link, const Lists* lists,
+cdef inline void list_leaf(const Nodes* tree, index link, Query* query, const Lists* lists,
                            double* scratch) noexcept nogil:
-    """Fill the lists of a leaf's points. Their tags are their numbers, and traits their cores.
+    """Fill the lists of a leaf's points, whose tags are their numbers. `query` is its box.
 
     `scratch` has two lines for each place in a list.
     """
-    cdef double[MAX_WIDTH] low, high
-    cdef const double* box = box_at(tree, link)
     cdef Child leaf = tree.children[link]
-    cdef index width = tree.width, seat, k, lane, id
+    cdef index seat, k, lane, id
     cdef Packet packet
-    cdef Query query
-    for k in range(width):
-        low[k], high[k] = box[2 * k * LINE], box[(2 * k + 1) * LINE]
     packet.length, packet.values, packet.ids = lists.length, scratch, scratch + lists.length * LINE
     for seat from LINE * leaf.first <= seat < LINE * (leaf.first + leaf.panels) by LANES:
-        packet.lines = tree.panels + seat // LINE * LINE * (width + 2) + seat % LINE
+        packet.lines = panel_at(tree, seat // LINE) + seat % LINE
         for k from 0 <= k < lists.length * LANES by LANES:
             # An empty seat wants nothing.
             store(packet.values + k, if_less(load(packet.lines), splat(INF), splat(INF), splat(0)))
             store(packet.ids + k, splat(-1))
-        query = Query(&low[0], &high[0], PLAIN, 0, -1, INF, NULL, 0)
-        walk(tree, &packet, &query, link)
+        query.limit = INF
+        walk(tree, &packet, query, link)
         for lane in range(LANES):
             id = tree.ids[seat + lane]
             for k in range(lists.length if id >= 0 else 0):

@@ -32,6 +32,18 @@ cdef inline double squares(const double* x, const double* y, const double* x_off
     return result
 
 
+cdef inline double total(const double* values, index count) noexcept nogil:
+    """Adds exactly `count`."""
+    cdef index whole = count - count % (2 * LANES), k
+    cdef vec even = splat(0), odd = splat(0)
+    for k from 0 <= k < whole by 2 * LANES:
+        even, odd = even + load(values + k), odd + load(values + k + LANES)
+    cdef double result = lanes_sum(even + odd)
+    for k in range(whole, count):
+        result += values[k]
+    return result
+
+
 cdef inline Extent extent(const double* values, index count) noexcept nogil:
     """Reads exactly `count`."""
     cdef index whole = count - count % LANES, k

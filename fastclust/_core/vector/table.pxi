@@ -3,7 +3,7 @@
 from cpython.pycapsule cimport PyCapsule_New
 
 from fastclust._core.kernels cimport Kernels
-from fastclust._core.vector cimport descent, packets, rows, selection, tiles
+from fastclust._core.vector cimport descent, packets, panels, ranges, rows, selection, tiles
 
 cdef Kernels table
 table.tile = tiles.tile
@@ -16,8 +16,16 @@ table.rekey = rows.rekey
 table.exclude = rows.exclude
 table.fold = rows.fold
 table.offer = selection.offer
+table.total = rows.total
+table.measure = panels.measure
+table.judge = panels.judge
+table.save = panels.save
 table.fit = descent.fit
 table.list_leaf = packets.list_leaf
+table.near_children = ranges.near_children
+table.near_lanes = ranges.near_lanes
+table.adjacent = ranges.adjacent
+table.under = ranges.under
 table.search = descent.search
 
 KERNELS = PyCapsule_New(&table, "kernels", NULL)

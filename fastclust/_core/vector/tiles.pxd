@@ -11,14 +11,10 @@ from fastclust._core.kernels cimport (
     SLAB, SQUARES, SQUARES_BELOW, Block, Formula, Metric,
 )
 from fastclust._core.primitives cimport (
-    LANES, LINE, fvec, if_equal, if_less, index, less_bits, load, multiply_add, splat,
+    LANES, LINE, fvec, if_equal, if_less, index, less_bits, load, multiply_add, pack, splat,
     splat_lane, store, vabs, vec, vmax, vsqrt, widen,
 )
 from fastclust._core.vector.power cimport power, whole_power
-
-ctypedef fused pack:
-    vec
-    fvec
 
 cdef enum:
     LINE_BYTES = 64

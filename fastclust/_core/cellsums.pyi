@@ -1,0 +1,9 @@
+from .._typing import Floats, Indices
+from .source import Source
+from .team import Team
+
+class CellSums:
+    def __init__(
+        self, team: Team, source: Source, order: Indices, cells: Indices, cell_count: int
+    ) -> None: ...
+    def compute(self, start: int, stop: int) -> Floats: ...

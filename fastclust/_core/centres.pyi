@@ -1,0 +1,7 @@
+from .._typing import Array
+from .team import Team
+
+class Centres:
+    def __init__(self, team: Team, count: int, width: int, single: bool) -> None: ...
+
+def assign(team: Team, points: Array, centres: Array, labels: Array) -> bool: ...

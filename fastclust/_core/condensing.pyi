@@ -1,0 +1,3 @@
+from .._typing import Floats, Indices
+
+def condense(Z: Floats, least: int) -> tuple[Indices, Floats, Indices, Floats, Indices]: ...

@@ -1,0 +1,255 @@
+"""Lloyd's iterations, with exact bounds that skip most comparisons."""
+
+from libc.float cimport DBL_EPSILON, FLT_EPSILON
+from libc.math cimport sqrt
+from libc.stdint cimport uint64_t
+from libc.string cimport memset
+
+from fastclust._core.centres cimport Centres, Rows, row_at, rows_of, value_at
+from fastclust._core.kernels cimport BATCH, Verdict, kernels
+from fastclust._core.means cimport CHUNK, Means, Move
+from fastclust._core.primitives cimport INF, index, prefetch
+from fastclust._core.team cimport Task, Team
+
+cdef double REACH = 2.25  # over 2, so that a group just out of reach still leaves a useful bound
+
+cdef struct Bounds:
+    double upper  # on the distance to a point's own centre
+    double lower  # on the distance to any other
+
+cdef struct Drift:
+    double own, others  # how far a centre just moved, and the farthest that any other did
+    double safe  # half way to the nearest other centre
+
+
+cdef class Lloyd(Means):
+    """A point is passed over while its bounds prove its label (Hamerly, SDM 2010).
+
+    Any other is compared only with the groups of centres that come within twice its upper bound
+    of its own centre. Bounds are widened by the rounding error, so labels are exactly those that
+    comparing everything would give.
+    """
+
+    cdef Centres packed
+    cdef object rounded  # the centres, in the points' precision
+    cdef Rows table
+    cdef const index[::1] order  # of the centres in the lanes: neighbours should be together
+    cdef Bounds* bounds
+    cdef Drift* drifts
+    cdef double* gaps  # from each centre to each group
+    cdef int* tallies
+    cdef double margin
+    cdef bint first
+
+    def __init__(self, Team team, points, weights, labels, centres, order, squares):
+        """`squares` gives the distances to the centres in `labels`; with None, those are unset."""
+        super().__init__(team, points, weights, labels, centres)
+        self.rounded, self.order = centres.astype(points.dtype), order
+        self.table = rows_of(self.rounded)
+        self.packed = Centres(team, self.count, self.rows.width, self.rows.single)
+        self.bounds = <Bounds*>self.arena.take(self.rows.count * sizeof(Bounds))
+        self.drifts = <Drift*>self.arena.doubles_of(3 * self.count, 0)
+        self.gaps = self.arena.doubles(self.count * self.packed.groups)
+        self.tallies = <int*>self.arena.take(team.size * (self.count + 32) * sizeof(int))
+        self.margin = 1 + (self.rows.width + 8) * (FLT_EPSILON if self.rows.single else DBL_EPSILON)
+        cdef const double[::1] known = squares
+        cdef index point
+        with nogil:
+            for point in range(self.rows.count):
+                self.bounds[point] = Bounds(INF, 0)
+                if known is None:
+                    self.labels[point] = 0
+                else:
+                    self.bounds[point].upper = sqrt(known[point]) * self.margin
+
+    def run(self, index max_iter, double tolerance):
+        """Iterate until no label changes, or the centres' squared moves add up to no more than
+        `tolerance` times the mean variance of the columns. Returns the number of iterations.
+        """
+        cdef index iteration = 0
+        cdef double enough = 0
+        self.first = True
+        self.team.begin("k-means", max_iter)
+        with nogil:
+            while iteration < max_iter:
+                iteration += 1
+                if not self.assign():
+                    break
+                self.apply_moves()
+                if self.first:
+                    enough, self.first = tolerance * self.variance(), False
+                self.fill_empty_clusters()
+                if self.update() <= enough or iteration == max_iter:
+                    self.assign()
+                    break
+                self.team.advance(1, 0)
+        return iteration
+
+    cdef int assign(self) except -1 nogil:
+        """Label every point, and tell whether any moved."""
+        cdef index lane, chunk
+        for lane in range(self.count):
+            self.packed.put(lane, self.order[lane], &self.table, self.order[lane])
+        self.team.each(<Task>Lloyd.measure_gaps, self, self.count,
+                       BATCH * (1 + 50_000 // (self.count * self.rows.width)))
+        self.team.each(<Task>Lloyd.assign_chunk, self, self.rows.count, CHUNK)
+        for chunk in range(self.chunks):
+            if self.move_counts[chunk]:
+                return True
+        return False
+
+    cdef int measure_gaps(self, index start, index stop, int worker) except -1 nogil:
+        cdef int[BATCH] ids
+        cdef index span = self.packed.panels.per_group * self.packed.panels.lanes
+        cdef index first, count, r, group, lane
+        cdef const double* squares
+        cdef double least, nearest
+        for first from start <= first < stop by BATCH:
+            count = min(stop - first, BATCH)
+            for r in range(count):
+                ids[r] = self.order[first + r]
+            squares = self.packed.measure(&self.table, ids, count, self.packed.all_groups, worker)
+            for r in range(count):
+                nearest = INF
+                for group in range(self.packed.groups):
+                    least = INF
+                    for lane in range(group * span, min(group * span + span, self.count)):
+                        least = min(least, squares[lane] if lane != first + r else INF)
+                    least = sqrt(least) / self.margin
+                    nearest = min(nearest, least)
+                    self.gaps[ids[r] * self.packed.groups + group] = least
+                self.gaps[ids[r] * self.packed.groups + (first + r) // span] = 0
+                self.drifts[ids[r]].safe = nearest / 2 / self.margin
+                squares += self.packed.stride
+        return 0
+
+    cdef int assign_chunk(self, index start, index stop, int worker) except -1 nogil:
+        cdef int[CHUNK + 1] unsure, by_label
+        cdef int* labels = &self.labels[0]
+        cdef int* tallies = self.tallies + worker * (self.count + 32)
+        cdef const Drift* drifts = self.drifts
+        cdef Bounds* bounds = self.bounds
+        cdef index count = 0, point, i
+        cdef bint first = self.first
+        cdef double upper, lower
+        for point in range(start, stop):
+            upper = bounds[point].upper + drifts[labels[point]].own
+            lower = bounds[point].lower - drifts[labels[point]].others
+            bounds[point], unsure[count] = Bounds(upper, lower), point
+            count += first | (upper >= max(lower, drifts[labels[point]].safe))
+        # Sorted by label, the points of a batch mostly want the same groups.
+        memset(tallies, 0, (self.count + 1) * sizeof(int))
+        for i in range(count):
+            tallies[labels[unsure[i]] + 1] += 1
+            prefetch(row_at(&self.rows, unsure[i]))
+        for i in range(self.count):
+            tallies[i + 1] += tallies[i]
+        for i in range(count):
+            by_label[tallies[labels[unsure[i]]]] = unsure[i]
+            tallies[labels[unsure[i]]] += 1
+        cdef Move* moves = self.moves + start
+        for i from 0 <= i < count by BATCH:
+            moves = self.assign_batch(by_label + i, min(count - i, BATCH), moves, worker)
+            if i % 512 == 504:
+                self.team.check(worker)
+        self.move_counts[start // CHUNK] = moves - (self.moves + start)
+        return 0
+
+    cdef Move* assign_batch(self, const int* points, index count, Move* moves,
+                            int worker) noexcept nogil:
+        cdef Verdict[BATCH] verdicts
+        cdef index groups = self.packed.groups, r, group
+        cdef int label, last = -1
+        cdef const double* gaps
+        cdef uint64_t near = 0
+        cdef double reach = 0, beyond = 0, margin = self.margin
+        for r in range(count):
+            label, reach = self.labels[points[r]], max(reach, REACH * self.bounds[points[r]].upper)
+            if r == count - 1 or self.labels[points[r + 1]] != label:
+                gaps = self.gaps + label * groups
+                for group in range(groups):
+                    near |= <uint64_t>(gaps[group] <= reach) << group
+                reach = 0
+        kernels().judge(&self.packed.panels,
+                        self.packed.measure(&self.rows, points, count, near, worker), near, verdicts)
+        for r in range(count):
+            label = self.labels[points[r]]
+            if label != last:
+                gaps, beyond, last = self.gaps + label * groups, INF, label
+                for group in range(groups):
+                    beyond = min(beyond, INF if near >> group & 1 else gaps[group])
+            reach = beyond - self.bounds[points[r]].upper if beyond < INF else INF
+            self.bounds[points[r]] = Bounds(sqrt(verdicts[r].best) * margin,
+                                            min(sqrt(verdicts[r].second), reach) * (2 - margin))
+            self.labels[points[r]] = verdicts[r].id
+            moves[0] = Move(points[r], -1 if self.first else label)
+            moves += self.first | (verdicts[r].id != label)
+        return moves
+
+    cdef double variance(self) noexcept nogil:
+        """The mean variance of the columns, from the first assignment and with no further pass."""
+        cdef double total = 0, mass = 0, mean, gap
+        cdef index point, cluster, k
+        for point in range(self.rows.count):
+            total += self.weight(point) * (self.bounds[point].upper / self.margin) ** 2
+        for cluster in range(self.count):
+            mass += self.masses[cluster]
+        for k in range(self.rows.width):
+            mean = 0
+            for cluster in range(self.count):
+                mean += self.masses[cluster] * self.centres[cluster, k] + self.residuals[cluster, k]
+            for cluster in range(self.count):
+                gap = self.centres[cluster, k] - mean / mass
+                total += gap * (self.masses[cluster] * gap + 2 * self.residuals[cluster, k])
+        return max(total, 0) / mass / self.rows.width
+
+    cdef int fill_empty_clusters(self) except -1 nogil:
+        """Give each empty cluster the point farthest from its centre that another can spare."""
+        cdef index cluster, point, farthest, k
+        cdef bint measured = False
+        for cluster in range(self.count):
+            if self.counts[cluster]:
+                continue
+            self.masses[cluster] = 0
+            self.residuals[cluster, :] = 0
+            if not measured:
+                if self.out == NULL:
+                    with gil:
+                        self.out = self.arena.doubles(self.rows.count)
+                self.measure(self.out)
+                measured = True
+            farthest = -1
+            for point in range(self.rows.count):
+                if self.out[point] > (self.out[farthest] if farthest >= 0 else 0):
+                    if self.weight(point) > 0 and self.counts[self.labels[point]] > 1:
+                        farthest = point
+            if farthest < 0:  # fewer distinct points than clusters
+                break
+            self.add(self.labels[farthest], farthest, -1)
+            for k in range(self.rows.width):
+                self.centres[cluster, k] = value_at(&self.rows, farthest, k)
+            self.labels[farthest], self.bounds[farthest] = cluster, Bounds(INF, 0)
+            self.add(cluster, farthest, 1)
+            self.team.check(0)
+        return 0
+
+    cdef double update(self) noexcept nogil:
+        """Move the centres to their means, and return the sum of their squared moves."""
+        cdef double total = 0, most = 0, second = 0, square
+        cdef index cluster, k
+        for cluster in range(self.count):
+            self.recentre(cluster)
+            square = 0
+            for k in range(self.rows.width):
+                square += (self.centres[cluster, k] - value_at(&self.table, cluster, k)) ** 2
+                if self.table.single:
+                    (<float*>row_at(&self.table, cluster))[k] = <float>self.centres[cluster, k]
+                else:
+                    (<double*>row_at(&self.table, cluster))[k] = self.centres[cluster, k]
+            total += square
+            self.drifts[cluster].own = sqrt(square) * self.margin
+            second = max(second, min(most, self.drifts[cluster].own))
+            most = max(most, self.drifts[cluster].own)
+        for cluster in range(self.count):
+            self.drifts[cluster].others = second if self.drifts[cluster].own == most else most
+        return total

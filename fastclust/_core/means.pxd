@@ -1,0 +1,37 @@
+from fastclust._core.arena cimport Arena
+from fastclust._core.centres cimport Rows
+from fastclust._core.primitives cimport index
+from fastclust._core.team cimport Team
+
+cdef enum:
+    CHUNK = 4096  # points
+
+cdef struct Move:
+    int point
+    int source  # -1 if it had no cluster
+
+
+cdef class Means:
+    cdef Team team
+    cdef Arena arena
+    cdef object points
+    cdef Rows rows
+    cdef const double[::1] weights
+    cdef int[::1] labels
+    cdef double[:, ::1] centres
+    cdef double[:, ::1] residuals
+    cdef const double[:, ::1] shifts  # added to the centres by `measure`
+    cdef double* masses
+    cdef index* counts
+    cdef index count, chunks
+    cdef Move* moves  # each chunk's start at its first point's place
+    cdef index* move_counts
+    cdef double* out
+
+    cdef double weight(self, index point) noexcept nogil
+    cdef int apply_moves(self) except -1 nogil
+    cdef int apply_moves_to(self, index first, index last, int worker) except -1 nogil
+    cdef void add(self, index cluster, index point, int sign) noexcept nogil
+    cdef void recentre(self, index cluster) noexcept nogil
+    cdef int measure(self, double* out) except -1 nogil
+    cdef int measure_some(self, index start, index stop, int worker) except -1 nogil

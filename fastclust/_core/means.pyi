@@ -1,0 +1,9 @@
+from .._typing import Array, Floats
+from .team import Team
+
+class Means:
+    def __init__(
+        self, team: Team, points: Array, weights: Floats | None, labels: Array, centres: Floats
+    ) -> None: ...
+    def offsets(self) -> Floats: ...
+    def squares(self, offsets: Floats | None = None) -> Floats: ...

@@ -1,0 +1,136 @@
+"""The means of labelled points."""
+
+cimport cython
+
+from fastclust._core.centres cimport row_at, rows_of
+from fastclust._core.team cimport Task
+
+import numpy as np
+
+
+cdef inline void add_gaps(double* sums, const cython.floating* x, const double* centre,
+                          double weight, index width) noexcept nogil:
+    for k in range(width):
+        sums[k] += weight * (x[k] - centre[k])
+
+
+cdef inline double square_gap(const cython.floating* x, const double* centre,
+                              const double* shift, index width) noexcept nogil:
+    cdef double[4] totals = [0, 0, 0, 0]
+    cdef index whole = width - width % 4, k, j
+    for k in range(0, whole, 4):
+        for j in range(4):
+            totals[j] += (x[k + j] - centre[k + j] - shift[k + j]) ** 2
+    for k in range(whole, width):
+        totals[0] += (x[k] - centre[k] - shift[k]) ** 2
+    return (totals[0] + totals[2]) + (totals[1] + totals[3])
+
+
+cdef class Means:
+    """Keeps for each cluster the weighted sum of its points' gaps from its centre.
+
+    Gaps are small wherever the data lie, and a point that changes cluster costs two updates.
+    `labels` and the float64 `centres` are the caller's arrays, and are changed in place.
+    """
+
+    def __init__(self, Team team, points, weights, labels, centres):
+        self.team, self.arena, self.points, self.rows = team, Arena(), points, rows_of(points)
+        self.weights, self.labels, self.centres = weights, labels, centres
+        self.count, self.chunks = len(centres), (self.rows.count + CHUNK - 1) // CHUNK
+        self.residuals, self.shifts = np.zeros(centres.shape), np.zeros(centres.shape)
+        self.masses = self.arena.doubles_of(self.count, 0)
+        self.counts = self.arena.indices_of(self.count, 0)
+        self.moves = <Move*>self.arena.take(self.rows.count * sizeof(Move))
+        self.move_counts = self.arena.indices_of(self.chunks, 0)
+
+    def offsets(self):
+        """Add up all the points. Returns each cluster's mean less its centre."""
+        cdef index point
+        with nogil:
+            for point in range(self.rows.count):
+                self.moves[point] = Move(point, -1)
+            for point from 0 <= point < self.rows.count by CHUNK:
+                self.move_counts[point // CHUNK] = min(self.rows.count - point, CHUNK)
+            self.apply_moves()
+        return self.residuals.base / np.asarray(<double[:self.count]>self.masses)[:, None]
+
+    def squares(self, offsets=None):
+        """The squared distance of each point from its centre, plus that centre's offset."""
+        cdef double[::1] out = np.empty(self.rows.count)
+        if offsets is not None:
+            self.shifts = offsets
+        with nogil:
+            self.measure(&out[0])
+        return out.base
+
+    cdef double weight(self, index point) noexcept nogil:
+        return 1 if self.weights is None else self.weights[point]
+
+    cdef int apply_moves(self) except -1 nogil:
+        """Each cluster is summed by one worker in the order of the moves, however they divide."""
+        cdef index moves = 0, chunk
+        for chunk in range(self.chunks):
+            moves += self.move_counts[chunk]
+        cdef index workers = self.team.size if moves * self.rows.width > 8 * CHUNK else 1
+        return self.team.each(<Task>Means.apply_moves_to, self, self.count,
+                              (self.count + workers - 1) // workers)
+
+    cdef int apply_moves_to(self, index first, index last, int worker) except -1 nogil:
+        cdef int[CHUNK + 1] joining, leaving
+        cdef const Move* moves
+        cdef index chunk, i, joiners, leavers
+        cdef size_t span = last - first
+        for chunk in range(self.chunks):
+            moves, joiners, leavers = self.moves + chunk * CHUNK, 0, 0
+            for i in range(self.move_counts[chunk]):  # no branch to mispredict
+                joining[joiners], leaving[leavers] = moves[i].point, i
+                joiners += <size_t>(self.labels[moves[i].point] - first) < span
+                leavers += <size_t>(moves[i].source - first) < span
+            for i in range(leavers):
+                self.add(moves[leaving[i]].source, moves[leaving[i]].point, -1)
+            for i in range(joiners):
+                self.add(self.labels[joining[i]], joining[i], 1)
+            if chunk % 16 == 15:
+                self.team.check(worker)
+        return 0
+
+    cdef void add(self, index cluster, index point, int sign) noexcept nogil:
+        cdef double weight = sign * self.weight(point)
+        cdef double* sums = &self.residuals[cluster, 0]
+        cdef const char* row = row_at(&self.rows, point)
+        self.masses[cluster] += weight
+        self.counts[cluster] += sign * (weight != 0)
+        if self.rows.single:
+            add_gaps(sums, <const float*>row, &self.centres[cluster, 0], weight, self.rows.width)
+        else:
+            add_gaps(sums, <const double*>row, &self.centres[cluster, 0], weight, self.rows.width)
+
+    cdef void recentre(self, index cluster) noexcept nogil:
+        """Move a centre to its mean, in the points' precision.
+
+        What rounding keeps the centre from taking stays in the residual, so no error builds up.
+        """
+        cdef double mass = self.masses[cluster], new
+        cdef index k
+        for k in range(self.rows.width if self.counts[cluster] and mass > 0 else 0):
+            new = self.centres[cluster, k] + self.residuals[cluster, k] / mass
+            new = <float>new if self.rows.single else new
+            self.residuals[cluster, k] -= mass * (new - self.centres[cluster, k])
+            self.centres[cluster, k] = new
+
+    cdef int measure(self, double* out) except -1 nogil:
+        self.out = out
+        return self.team.each(<Task>Means.measure_some, self, self.rows.count, CHUNK)
+
+    cdef int measure_some(self, index start, index stop, int worker) except -1 nogil:
+        cdef index point, width = self.rows.width
+        cdef const char* row
+        cdef const double* centre
+        cdef const double* shift
+        for point in range(start, stop):
+            row, centre = row_at(&self.rows, point), &self.centres[self.labels[point], 0]
+            shift = &self.shifts[self.labels[point], 0]
+            self.out[point] = (square_gap(<const float*>row, centre, shift, width)
+                               if self.rows.single else
+                               square_gap(<const double*>row, centre, shift, width))
+        return 0

@@ -1,0 +1,16 @@
+from .._typing import Floats
+from .regions import Regions
+from .source import Source
+from .team import Team
+
+class PassRegions(Regions):
+    def __init__(
+        self,
+        team: Team,
+        source: Source,
+        bounds: Source,
+        radius: float,
+        enough: float,
+        weights: Floats | None,
+        exact: bool,
+    ) -> None: ...

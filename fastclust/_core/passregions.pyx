@@ -1,0 +1,100 @@
+"""DBSCAN's sweeps over tiles, for any source."""
+
+from libc.stdint cimport uint64_t
+
+from fastclust._core.kernels cimport SIDE, Block, kernels
+from fastclust._core.primitives cimport LINE, index
+from fastclust._core.regions cimport BORDERING, COUNTING, LINKING, Regions, Stage
+from fastclust._core.source cimport Packing, Source
+from fastclust._core.team cimport Task, Team
+from fastclust._core.unionfind cimport find
+
+cdef enum:
+    PANELS = SIDE // LINE  # in a group
+
+
+cdef inline uint64_t transposed(uint64_t bits) noexcept nogil:
+    """Swap the off-diagonal corners of every 2 x 2, then 4 x 4, then 8 x 8 square."""
+    cdef uint64_t swapped = (bits ^ bits >> 7) & 0x00AA00AA00AA00AAULL
+    bits ^= swapped ^ swapped << 7
+    swapped = (bits ^ bits >> 14) & 0x0000CCCC0000CCCCULL
+    bits ^= swapped ^ swapped << 14
+    swapped = (bits ^ bits >> 28) & 0x00000000F0F0F0F0ULL
+    return bits ^ swapped ^ swapped << 28
+
+
+cdef class PassRegions(Regions):
+    """One pass counts. Core points then move to the front, so that one more serves the rest.
+
+    A tile is left out when none of its points wants anything from the other side.
+    """
+
+    cdef Source bounds
+    cdef Packing packing
+    cdef double* tiles
+
+    def __init__(self, Team team, Source source, Source bounds, double radius, double enough,
+                 weights, bint exact):
+        """`bounds` is the source, or gives lower bounds on it."""
+        super().__init__(team, source, radius, enough, weights, exact)
+        cdef index panels = (self.count + LINE - 1) // LINE, seat
+        self.seat(self.arena.ascending(LINE * panels), panels)
+        for seat in range(self.count, LINE * panels):
+            self.ids[seat] = -1
+        self.bounds, self.packing = bounds, Packing(bounds, self.count)
+        self.tiles = self.arena.doubles_of(team.size * min(LINE * panels, SIDE) * SIDE, 0)
+
+    cdef void begin(self, Stage stage) noexcept nogil:
+        cdef index cores = 0, seat
+        for seat in range(self.count if stage == LINKING else 0):
+            if self.masses[seat] >= self.enough:
+                self.ids[cores], self.ids[seat] = self.ids[seat], self.ids[cores]
+                self.masses[cores], self.masses[seat] = self.masses[seat], self.masses[cores]
+                cores += 1
+        Regions.begin(self, stage)
+
+    cdef int sweep(self) except -1:
+        cdef index groups = (self.count + SIDE - 1) // SIDE
+        self.team.total = groups * (groups + 1) // 2
+        with nogil:
+            if self.stage != BORDERING:
+                self.packing.fill(self.team, self.ids, self.count)
+            return self.team.each_pair(<Task>PassRegions.visit, self, groups)
+
+    cdef bint wants(self, index rows, index columns) noexcept nogil:
+        cdef index wanted = 0, offered = self.stage == COUNTING, panel
+        for panel in range(PANELS * rows, self.end(rows)):
+            wanted |= self.wanted[panel]
+        for panel in range(PANELS * columns, self.end(columns)):
+            offered |= self.cores[panel]
+        return wanted and offered
+
+    cdef inline index end(self, index group) noexcept nogil:
+        return min(PANELS * (group + 1), self.panels)
+
+    cdef bint linked(self, index i, index j) noexcept nogil:
+        cdef index first = self.joined_to(PANELS * i, self.end(i))
+        cdef index second = self.joined_to(PANELS * j, self.end(j))
+        return first >= 0 and second >= 0 and find(self.sets, first) == find(self.sets, second)
+
+    cdef int visit(self, index i, index j, int worker) except -1 nogil:
+        cdef bint forward = self.wants(i, j)
+        cdef bint backward = i != j and self.stage != LINKING and self.wants(j, i)
+        self.team.advance(1, worker)
+        if not (forward or backward) or self.stage == LINKING and self.linked(i, j):
+            return 0
+        cdef Block top = self.packing.cut(SIDE * i, SIDE), left = self.packing.cut(SIDE * j, SIDE)
+        cdef double* tile = self.tiles + worker * min(LINE * self.panels, SIDE) * SIDE
+        cdef index rows, columns
+        cdef uint64_t adjacency
+        self.bounds.tile(&top, &left, tile, SIDE)
+        for rows in range(PANELS * i, self.end(i)):
+            for columns in range(PANELS * j, self.end(j)):
+                adjacency = kernels().under(
+                    tile + LINE * (rows % PANELS * SIDE + columns % PANELS), self.limit
+                )
+                if adjacency and forward:
+                    self.take(rows, columns, adjacency)
+                if adjacency and backward:
+                    self.take(columns, rows, transposed(adjacency))
+        return 0

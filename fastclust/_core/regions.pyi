@@ -1,0 +1,15 @@
+from .._typing import Array, Floats, Indices
+from .source import Source
+from .team import Team
+
+class Regions:
+    def __init__(
+        self,
+        team: Team,
+        source: Source,
+        radius: float,
+        enough: float,
+        weights: Floats | None,
+        exact: bool,
+    ) -> None: ...
+    def run(self) -> tuple[Indices, Array]: ...

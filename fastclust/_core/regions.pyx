@@ -1,0 +1,127 @@
+"""DBSCAN's three stages, over adjacencies between panels of LINE points."""
+
+from libc.float cimport DBL_EPSILON
+from libc.math cimport nextafter, sqrt
+
+from fastclust._core.primitives cimport INF, LINE, lowest_bit
+from fastclust._core.source cimport Source
+from fastclust._core.unionfind cimport find, unite_shared
+
+import numpy as np
+
+
+cdef class Regions:
+    """Keeps nothing but a few numbers for each point. A subclass sweeps the pairs that matter.
+
+    `radius` is in the source's units. No result depends on the order in which pairs come, but
+    for the order in which a point's neighbours are weighed, and sweeps keep that fixed.
+    """
+
+    def __init__(self, Team team, Source source, double radius, double enough, weights, bint exact):
+        self.team, self.arena, self.count, self.weights = team, Arena(), source.count, weights
+        self.radius, self.enough, self.limit = radius, enough, nextafter(radius, INF)
+        if not exact:
+            self.points = source
+            slack = 16 * DBL_EPSILON * self.points.extent * sqrt(self.points.width)
+            self.limit = nextafter(
+                (sqrt(radius) * (1 + 1e-10) + (slack if self.points.rounding > 0 else 0)) ** 2, INF
+            )
+
+    def run(self):
+        """For each point: its cluster's first core point, or -1; and whether it is a core point."""
+        cdef index[::1] labels = np.full(self.count, -1, np.intp)
+        cdef uint8_t[::1] cores = np.zeros(self.count, np.uint8)
+        cdef index seat
+        for stage, name in [(COUNTING, "neighbours"), (LINKING, "linking"), (BORDERING, "borders")]:
+            self.team.begin(name, self.panels)
+            self.stage = stage
+            with nogil:
+                self.begin(self.stage)
+            self.sweep()
+        with nogil:
+            for seat in range(LINE * self.panels):
+                if self.ids[seat] >= 0 and self.labels[seat] < self.count:
+                    labels[self.ids[seat]] = self.labels[seat]
+                    cores[self.ids[seat]] = self.masses[seat] >= self.enough
+        return labels.base, cores.base.view(bool)
+
+    cdef int seat(self, index* ids, index panels) except -1:
+        self.ids, self.panels = ids, panels
+        self.masses = self.arena.doubles_of(LINE * panels, 0)
+        self.sets = self.arena.indices_of(LINE * panels, -1)
+        self.labels = self.arena.indices_of(LINE * panels, self.count)
+        self.wanted = <uint8_t*>self.arena.take(panels)
+        self.cores = <uint8_t*>self.arena.take(panels)
+        return 0
+
+    cdef int sweep(self) except -1:
+        """Give `take` every adjacency that can matter to the wanted rows."""
+        raise NotImplementedError
+
+    cdef void begin(self, Stage stage) noexcept nogil:
+        cdef index panel, lane, seat
+        cdef uint8_t seated, cores
+        for panel in range(self.panels):
+            seated = cores = 0
+            for lane in range(LINE):
+                seat = LINE * panel + lane
+                seated |= (self.ids[seat] >= 0) << lane
+                cores |= (self.masses[seat] >= self.enough) << lane
+            self.cores[panel] = cores
+            self.wanted[panel] = cores if stage == LINKING else seated & ~cores
+        if stage == BORDERING:
+            self.number()
+
+    cdef void take(self, index rows, index columns, uint64_t adjacency) noexcept nogil:
+        cdef uint64_t lanes = self.wanted[rows], near
+        cdef index lane, row, column, root
+        if self.stage != COUNTING:
+            adjacency &= self.cores[columns] * 0x0101010101010101ULL
+        while lanes and adjacency:
+            lane = lowest_bit(lanes)
+            lanes &= lanes - 1
+            near, row = adjacency >> LINE * lane & 0xFF, LINE * rows + lane
+            root = find(self.sets, row) if near and self.stage == LINKING else row
+            while near:
+                column = LINE * columns + lowest_bit(near)
+                near &= near - 1
+                if self.stage == LINKING:
+                    if find(self.sets, column) != root and self.confirmed(row, column):
+                        root = unite_shared(self.sets, root, column)
+                elif self.stage == BORDERING:
+                    if self.labels[column] < self.labels[row] and self.confirmed(row, column):
+                        self.labels[row] = self.labels[column]
+                elif self.ids[column] >= 0 and self.confirmed(row, column):
+                    self.masses[row] += 1 if self.weights is None else self.weights[self.ids[column]]
+                    if self.masses[row] >= self.enough:
+                        self.wanted[rows] &= ~(1 << lane)
+                        break
+
+    cdef bint confirmed(self, index row, index column) noexcept nogil:
+        return (self.points is None
+                or self.points.square(self.ids[row], self.ids[column]) <= self.radius)
+
+    cdef index joined_to(self, index first, index last) noexcept nogil:
+        """A seat that all core points of some panels are joined to, or DIVIDED or NO_CORES."""
+        cdef index root = NO_CORES, panel, other
+        cdef uint64_t lanes
+        for panel in range(first, last):
+            lanes = self.cores[panel]
+            while lanes:
+                other = find(self.sets, LINE * panel + lowest_bit(lanes))
+                lanes &= lanes - 1
+                if root >= 0 and other != root:
+                    return DIVIDED
+                root = other
+        return root
+
+    cdef void number(self) noexcept nogil:
+        """Label each core point with the first core point of its cluster."""
+        cdef index seat, root
+        for seat in range(LINE * self.panels):
+            if self.masses[seat] >= self.enough:
+                root = find(self.sets, seat)
+                self.labels[root] = min(self.labels[root], self.ids[seat])
+        for seat in range(LINE * self.panels):
+            if self.masses[seat] >= self.enough:
+                self.labels[seat] = self.labels[find(self.sets, seat)]

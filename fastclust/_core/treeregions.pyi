@@ -1,0 +1,8 @@
+from .._typing import Floats
+from .kdtree import KdTree
+from .regions import Regions
+
+class TreeRegions(Regions):
+    def __init__(
+        self, tree: KdTree, radius: float, enough: float, weights: Floats | None
+    ) -> None: ...

@@ -1,0 +1,60 @@
+"""Neighbour searches: by a kd-tree where that prunes, and otherwise by tiles."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ._core.clusters import Clusters
+from ._core.kdtree import WIDTH_LIMIT, KdTree
+from ._core.neighbours import Neighbours, PassNeighbours, TreeNeighbours
+from ._core.points import Euclidean
+from ._core.queries import find_nearest
+from ._core.source import Source
+from ._core.team import Team
+from ._typing import Floats
+
+TREE_ADVANTAGE = 8  # tiles are this much faster for each point than a tree search is
+SPARE = 6  # places in a list beyond the rank asked for, which let lower bounds prove it
+LONGEST_LIST = 64  # a list costs memory for each place, and time for each place squared
+
+
+def pruning_tree(
+    team: Team, source: Source, widest: int = WIDTH_LIMIT, count: int | None = None
+) -> KdTree | None:
+    """A tree of the first `count` points, if a sample of searches reads few of them."""
+    if not isinstance(source, Euclidean) or source.width > widest:
+        return None
+    tree = KdTree(team, source, source.count if count is None else count)
+    return tree if tree.points_visited() * TREE_ADVANTAGE < tree.count else None
+
+
+def lower_bounds(source: Source) -> Source:
+    """The cheapest source whose values are no larger: on squares, if it is another one."""
+    return source.lower_bounds() if isinstance(source, Euclidean) else source
+
+
+def neighbour_lists(team: Team, source: Source, tree: KdTree | None, length: int) -> Neighbours:
+    """Lists of at least `length`, for each of at least two items."""
+    if tree is not None:
+        return TreeNeighbours(tree, length)
+    singles = Clusters(team, source, "single", None)
+    return PassNeighbours(singles, lower_bounds(source), length + -length % 8)
+
+
+def core_distances(
+    team: Team, source: Source, tree: KdTree | None, min_samples: int, length: int = 0
+) -> tuple[Floats, Neighbours]:
+    """Each item's distance to its neighbour number `min_samples`, counting itself as the first.
+
+    The source's finish must be deferred. Also returns the lists, of at least `length`, it used.
+    """
+    rank = min_samples - 1
+    listed = rank + SPARE <= LONGEST_LIST
+    lists = neighbour_lists(team, source, tree, max(length, rank + SPARE if listed else 1))
+    if rank == 0:
+        return np.zeros(source.count), lists
+    cores = lists.ranked(rank, source) if listed else np.full(source.count, -1.0)
+    unproven = np.flatnonzero(cores < 0)
+    if len(unproven):
+        cores[unproven] = find_nearest(team, source, source.count, unproven, min_samples, tree)[1][1]
+    return cores, lists

@@ -1,0 +1,38 @@
+"""The minimum spanning tree that single linkage and HDBSCAN share."""
+
+from __future__ import annotations
+
+from ._core.source import Source
+from ._core.spanning import Forest, PassForest, TreeForest
+from ._core.team import Team
+from ._searching import core_distances, lower_bounds, pruning_tree
+from ._typing import Floats, Indices
+
+TREE_LIST_LENGTH = 6
+PASS_LIST_LENGTH = 16
+WIDEST_TREE = 20  # beyond this, boxes do not prune the search for a way out of a cluster
+
+
+def spanning_tree(
+    team: Team, source: Source, min_samples: int = 1, core_factor: float = 1
+) -> tuple[Indices, Floats]:
+    """The ends and lengths of the edges, under mutual reachability if `min_samples` is over 1.
+
+    The source's finish must be deferred, and it is used up. Core distances, in its units, are
+    multiplied by `core_factor`.
+    """
+    tree = pruning_tree(team, source, WIDEST_TREE)
+    former = None if tree is None else tree.renumber()
+    length = PASS_LIST_LENGTH if tree is None else TREE_LIST_LENGTH
+    distances, lists = core_distances(team, source, tree, min_samples, length)
+    cores = distances * core_factor if min_samples > 1 else None
+    forest: Forest
+    if tree is None:
+        forest = PassForest(team, source, cores)
+        forest.grow(lower_bounds(source), lists)
+    else:
+        forest = TreeForest(team, source, cores)
+        forest.grow(tree, lists)
+    if not lists.exact:  # an edge that ties with a core distance must do so to the last bit
+        forest.measure_again()
+    return forest.ends if former is None else former.take(forest.ends), forest.heights

@@ -1,0 +1,43 @@
+"""Fixtures that force each path through the core on small inputs."""
+
+import numpy as np
+import pytest
+
+from fastclust import _searching, _spanning
+from fastclust.hierarchy import _agglomeration
+
+TREE = {"SMALL": 4, "TREE_ADVANTAGE": 0, "WIDEST_TREE": 128}
+NO_TREE = {"SMALL": 4, "TREE_ADVANTAGE": np.inf}
+TINY_CACHE = {"LEAST_ROWS": 8, "_matrix_budget": lambda clusters: 0}
+SHORT_LISTS = {"LIST_LENGTH": 8, "PASS_LIST_LENGTH": 8, "TREE_LIST_LENGTH": 1, "SPARE": 0}
+PATHS = {
+    "matrix": {},
+    "tree": {**TREE, "BOXED_WIDTH": 128},
+    "lists from the tree": {**TREE, **SHORT_LISTS, "BOXED_WIDTH": 0},
+    "lists": NO_TREE,
+    "short lists": {**NO_TREE, **SHORT_LISTS, "MATRIX_COST": np.inf},
+    "lists to the end": {**NO_TREE, **TINY_CACHE, "CONTRACTION": 1},
+    "row cache": {**NO_TREE, **TINY_CACHE, **SHORT_LISTS, "CONTRACTION": 0},
+}
+SEARCHES = {
+    "tree": TREE,
+    "tree, short lists": {**TREE, **SHORT_LISTS, "LONGEST_LIST": 3},
+    "tiles": NO_TREE,
+    "tiles, short lists": {**NO_TREE, **SHORT_LISTS, "LONGEST_LIST": 8},
+}
+
+
+def force(monkeypatch, constants):
+    for name, value in constants.items():
+        [module] = [m for m in (_agglomeration, _searching, _spanning) if hasattr(m, name)]
+        monkeypatch.setattr(module, name, value)
+
+
+@pytest.fixture(params=PATHS)
+def each_path(request, monkeypatch):
+    force(monkeypatch, PATHS[request.param])
+
+
+@pytest.fixture(params=SEARCHES)
+def each_search(request, monkeypatch):
+    force(monkeypatch, SEARCHES[request.param])
