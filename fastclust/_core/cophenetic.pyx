@@ -1,0 +1,149 @@
+"""The heights at which leaves first share a cluster, and their correlation with the distances."""
+
+from libc.math cimport NAN, sqrt
+
+from fastclust._core.arena cimport Arena
+from fastclust._core.kernels cimport PAD, SIDE, Block
+from fastclust._core.primitives cimport index
+from fastclust._core.source cimport Packing, Source
+from fastclust._core.team cimport Task, Team
+from fastclust._core.tree cimport Tree
+
+cdef struct Moments:
+    double count, mean_x, mean_y
+    double xx, xy, yy  # sums of products about the means
+
+
+cdef class Rows:
+    """Computes the cophenetic matrix a row at a time."""
+
+    cdef Team team
+    cdef Tree tree
+    cdef Arena arena
+    cdef const double[::1] heights
+    cdef const index[::1] starts, parents
+    cdef double* scratch
+
+    def __init__(self, Team team, Tree tree, heights):
+        self.team, self.tree, self.heights, self.arena = team, tree, heights, Arena()
+        self.starts, self.parents = tree.starts(), tree.parents()
+        self.scratch = self.arena.doubles(team.size * tree.count)
+        team.begin("cophenetic distances", tree.count * (tree.count - 1) // 2)
+
+    cdef int row(self, index leaf, double* out, int worker) except -1 nogil:
+        """The heights from a leaf to each later one.
+
+        From left to right they form one run for each ancestor: the leaves on its other side.
+        """
+        cdef index count = self.tree.count, node = leaf, row, other, k
+        cdef double* by_place = self.scratch + worker * count
+        cdef double* run
+        cdef double height
+        while self.parents[node] >= 0:
+            row = self.parents[node] - count
+            other = self.tree.pairs[row, 0] + self.tree.pairs[row, 1] - node
+            run, height = by_place + self.starts[other], self.heights[row]
+            for k in range(self.tree.populations[other]):
+                run[k] = height
+            node = count + row
+        for k in range(leaf + 1, count):
+            out[k - leaf - 1] = by_place[self.starts[k]]
+        return self.team.advance(count - leaf - 1, worker)
+
+
+cdef class Condensed(Rows):
+    cdef double* out
+
+    def write(self, double[::1] out):
+        self.out = &out[0]
+        with nogil:
+            self.team.each(<Task>Condensed.write_band, self, self.tree.count - 1, PAD)
+
+    cdef int write_band(self, index start, index stop, int worker) except -1 nogil:
+        for i in range(start, stop):
+            self.row(i, self.out + i * (2 * self.tree.count - i - 1) // 2, worker)
+        return 0
+
+
+cdef class Correlation(Rows):
+    """Meets tiles of distances with a band of cophenetic rows, so its memory is linear."""
+
+    cdef Source source
+    cdef Packing packing
+    cdef double scale
+    cdef double* bands
+    cdef double* tiles
+    cdef Moments* moments  # by band, so that the order of the sums ignores the threads
+
+    def against(self, Source source, double scale):
+        cdef index count = source.count, bands = (count + PAD - 1) // PAD
+        cdef const index* ids = self.arena.ascending(count)
+        cdef Moments total = Moments(0, 0, 0, 0, 0, 0)
+        self.source, self.scale, self.packing = source, scale, Packing(source, count)
+        self.bands = self.arena.doubles(self.team.size * PAD * count)
+        self.tiles = self.arena.doubles(self.team.size * PAD * SIDE)
+        self.moments = <Moments*>self.arena.take(bands * sizeof(Moments))
+        with nogil:
+            self.packing.fill(self.team, ids, count)
+            self.team.each(<Task>Correlation.measure_band, self, count, PAD)
+            for band in range(bands):
+                absorb(&total, self.moments[band])
+        if not (total.xx > 0 and total.yy > 0):
+            return NAN
+        return max(-1.0, min(total.xy / sqrt(total.xx) / sqrt(total.yy), 1.0))
+
+    cdef int measure_band(self, index start, index stop, int worker) except -1 nogil:
+        cdef index count = self.tree.count, i, left, first
+        cdef double* band = self.bands + worker * PAD * count
+        cdef double* tile = self.tiles + worker * PAD * SIDE
+        cdef Block rows = self.packing.cut(start, PAD), columns
+        cdef Moments total = Moments(0, 0, 0, 0, 0, 0)
+        for i in range(start, stop):
+            self.row(i, band + (i - start) * count + i + 1, worker)
+        for left from start <= left < count by SIDE:
+            columns = self.packing.cut(left, SIDE)
+            self.source.tile(&rows, &columns, tile, SIDE)
+            for i in range(start, min(stop, left + columns.count - 1)):
+                first = max(left, i + 1)
+                absorb(&total, moments_of(band + (i - start) * count + first,
+                                          tile + (i - start) * SIDE + first - left, self.scale,
+                                          left + columns.count - first))
+            self.team.check(worker)
+        self.moments[start // PAD] = total
+        return 0
+
+
+cdef inline Moments moments_of(const double* x, const double* y, double y_scale,
+                               index count) noexcept nogil:
+    """Sums about the first pair, which on a short run cancel little, and on a constant one not."""
+    cdef double sum_x = 0, sum_y = 0, xx = 0, xy = 0, yy = 0, dx, dy
+    for k in range(count):
+        dx, dy = x[k] - x[0], (y[k] - y[0]) * y_scale
+        sum_x, sum_y = sum_x + dx, sum_y + dy
+        xx, xy, yy = xx + dx * dx, xy + dx * dy, yy + dy * dy
+    dx, dy = sum_x / count, sum_y / count
+    return Moments(count, x[0] + dx, y[0] * y_scale + dy,
+                   xx - dx * sum_x, xy - dx * sum_y, yy - dy * sum_y)
+
+
+cdef inline void absorb(Moments* total, Moments part) noexcept nogil:
+    """The pairwise update of Chan, Golub and LeVeque."""
+    if part.count == 0:
+        return
+    cdef double dx = part.mean_x - total.mean_x, dy = part.mean_y - total.mean_y
+    cdef double share = part.count / (total.count + part.count), weight = total.count * share
+    total.count += part.count
+    total.mean_x += share * dx
+    total.mean_y += share * dy
+    total.xx += part.xx + weight * dx * dx
+    total.xy += part.xy + weight * dx * dy
+    total.yy += part.yy + weight * dy * dy
+
+
+def write_cophenetic(Team team, Tree tree, out):
+    Condensed(team, tree, tree.heights).write(out)
+
+
+def correlation(Team team, Tree tree, heights, Source source, double scale):
+    """Pearson's, between these heights of the rows and the source's distances times `scale`."""
+    return Correlation(team, tree, heights).against(source, scale)
