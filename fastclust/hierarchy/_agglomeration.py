@@ -51,7 +51,8 @@ def agglomerate(team: Team, source: Source, method: str, weights: Floats | None)
     )
     finish = source.defer_finish() if monotone else 0
 
-    if source.count <= SMALL or (method in UNSORTED and isinstance(source, Precomputed)):
+    small = source.count <= SMALL and method not in ("max", "min")  # these have no update formula
+    if small or (method in UNSORTED and isinstance(source, Precomputed)):
         ends, heights = _on_full_matrix(team, source, method, weights)
     else:
         ends, heights = _without_matrix(team, source, method, weights)

@@ -3,22 +3,25 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from .._core.precomputed import Precomputed
 from .._parallel import teamwork
-from .._sources import Distances, Table, from_matrix, from_points
 from .._survey import unshift
 from .._typing import Floats, Metric
 from .._validation import as_choice, as_numbers, as_weights
 from ._agglomeration import agglomerate
+from ._input import as_distances
+from ._ordering import optimal_leaf_ordering, require_room_to_order
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
 METHODS = ("single", "complete", "average", "weighted", "ward", "centroid", "median")
 GEOMETRIC = ("ward", "centroid", "median")
+REPRESENTATIVES = ("mean", "max", "min")
 WEIGHT_RANGE = 1e30  # keeps products of weights and squares within float64
 MERGE_COST = 2  # nanoseconds for each pair, beside its distance
 
@@ -30,6 +33,7 @@ def linkage(
     optimal_ordering: bool = False,
     *,
     sample_weight: ArrayLike | None = None,
+    representative: str = "mean",
 ) -> Floats:
     """Cluster observations bottom-up, exactly, without storing all of their distances.
 
@@ -48,6 +52,9 @@ def linkage(
         Apply `optimal_leaf_ordering` to the result.
     sample_weight : array_like of shape (n,), optional
         Positive weights, which give the heights that repeating the rows would.
+    representative : {"mean", "max", "min"}
+        For centroid linkage on observations: a cluster stands at its members' mean, maximum or
+        minimum in each column.
 
     Returns
     -------
@@ -78,6 +85,15 @@ def linkage(
     if method in GEOMETRIC and y.ndim == 2 and metric not in (None, "euclidean", "precomputed"):
         raise ValueError(f"method={method!r} needs metric='euclidean', not {metric!r}")
     source, exponent = as_distances(y, metric, "y")
+    if as_choice(representative, "representative", REPRESENTATIVES) != "mean":
+        if method != "centroid" or isinstance(source, Precomputed):
+            raise ValueError(
+                f"representative={representative!r} needs method='centroid' and observations, "
+                "not their distances"
+            )
+        method = representative
+    if optimal_ordering:
+        require_room_to_order(source.count)
     weights = None
     if sample_weight is not None:
         weights = _as_sample_weights(sample_weight, source.count)
@@ -86,33 +102,9 @@ def linkage(
     with teamwork(source.count**2 / 2 * (source.cost + MERGE_COST)) as team:
         Z = agglomerate(team, source, method, weights)
     unshift(Z[:, 2], exponent)
+    if optimal_ordering:  # a callable metric has left its results in the source
+        Z = optimal_leaf_ordering(Z, source.array if isinstance(source, Precomputed) else y, metric)
     return Z
-
-
-def as_distances(value: Any, metric: Metric | None, name: str) -> Distances:
-    """Read an argument as `linkage` does: points, a condensed matrix, or a precomputed square."""
-    array = as_numbers(value, name)
-    if array.ndim == 1 or metric == "precomputed":
-        return from_matrix(array, name)
-    table = Table.of(array, name)
-    if len(array) == 0:
-        raise ValueError(f"{name} has no rows")
-    if metric is None and _looks_like_distances(table):
-        raise ValueError(
-            f"{name} looks like a square distance matrix: pass metric='precomputed' if it is one, "
-            "or name a metric, such as metric='euclidean', if its rows are observations"
-        )
-    return from_points(table, "euclidean" if metric is None else metric)
-
-
-def _looks_like_distances(table: Table) -> bool:
-    points, rounding = table.points, 1e-6 * table.extent.high
-    return (
-        len(points) == points.shape[1] > 1
-        and table.extent.low >= -rounding
-        and points.diagonal().max() < rounding
-        and all(np.abs(row - points[:, i]).max() <= rounding for i, row in enumerate(points))
-    )
 
 
 def _as_sample_weights(value: ArrayLike, count: int) -> Floats:

@@ -1,0 +1,67 @@
+"""Top-down clustering."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from .._config import settings
+from .._core.division import divide
+from .._core.pairwise import write_condensed
+from .._core.precomputed import Precomputed
+from .._core.relabel import linkage_matrix
+from .._parallel import teamwork
+from .._survey import unshift
+from .._typing import Floats, Metric
+from ._input import as_distances
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+SPLIT_COST = 2  # nanoseconds for each pair, beside its distance
+WORTH_STORING = 4  # a distance that costs more nanoseconds is better read than computed again
+
+
+def divisive(X: ArrayLike, metric: Metric | None = None) -> Floats:
+    """Cluster observations top-down, as DIANA does.
+
+    The widest cluster splits. Its most remote member, by mean distance to the others, starts a
+    splinter group. Then, one at a time, the member who is nearest to that group by the widest
+    margin over the rest joins it, until nobody is nearer to it. Ties go to the lowest row.
+
+    Parameters
+    ----------
+    X, metric
+        The observations or their distances, as for `linkage`.
+
+    Returns
+    -------
+    ndarray of shape (n - 1, 4)
+        A linkage matrix, whose last row is the first split. A cluster's height is its diameter.
+
+    References
+    ----------
+    L. Kaufman and P. J. Rousseeuw, "Finding Groups in Data", Wiley, 1990, chapter 6.
+
+    Examples
+    --------
+    >>> divisive([[10], [7], [28], [20], [35]])
+    array([[ 0.,  1.,  3.,  2.],
+           [ 2.,  4.,  7.,  2.],
+           [ 3.,  5., 13.,  3.],
+           [ 6.,  7., 28.,  5.]])
+    """
+    source, exponent = as_distances(X, metric, "X")
+    if source.count == 1:
+        return np.empty((0, 4))
+    pairs = math.comb(source.count, 2)
+    with teamwork(pairs * (source.cost + SPLIT_COST)) as team:
+        if source.cost > WORTH_STORING and 8 * pairs <= settings().memory_limit:
+            condensed = np.empty(pairs)
+            write_condensed(team, source, condensed)
+            source = Precomputed(condensed, source.count)
+        Z = linkage_matrix(team, *divide(team, source), True)
+    unshift(Z[:, 2], exponent)
+    return Z

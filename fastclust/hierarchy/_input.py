@@ -1,0 +1,124 @@
+"""Reads the two kinds of argument that this package takes: trees, and distances."""
+
+from __future__ import annotations
+
+import warnings
+from numbers import Real
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .._core.source import Source
+from .._core.tree import Tree
+from .._sources import Distances, Table, from_matrix, from_points
+from .._typing import Metric
+from .._validation import as_numbers
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+
+def is_valid_linkage(
+    Z: ArrayLike, warning: bool = False, throw: bool = False, name: str | None = None
+) -> bool:
+    """Whether `Z` is a float64 linkage matrix.
+
+    Each row must merge two clusters that exist and are not merged yet, at a height of zero or
+    more, and give the size of their union. Shape (0, 4) is the tree of one observation.
+
+    Parameters
+    ----------
+    Z : array_like
+        The matrix to check.
+    warning, throw : bool
+        Warn of the first fault, or raise it as a ValueError or TypeError.
+    name : str, optional
+        What the message calls the matrix.
+
+    Examples
+    --------
+    >>> is_valid_linkage([[0, 1, 3.0, 2], [2, 3, 5.0, 3]])
+    True
+    >>> is_valid_linkage([[0, 1, 3.0, 2], [1, 2, 5.0, 2]], throw=True)
+    Traceback (most recent call last):
+    ValueError: Z has 1 at row 1, column 0, but that cluster is merged already
+    """
+    name = name or "Z"
+    try:
+        as_tree(Z, name)
+        if (dtype := np.asarray(Z).dtype) != np.float64:
+            raise TypeError(f"{name} must hold float64, not {dtype}")
+    except (TypeError, ValueError) as error:
+        if throw:
+            raise
+        if warning:
+            warnings.warn(str(error), stacklevel=2)
+        return False
+    return True
+
+
+def as_tree(value: Any, name: str = "Z") -> Tree:
+    matrix = as_numbers(value, name)
+    if matrix.ndim != 2 or matrix.shape[1] != 4:
+        raise ValueError(
+            f"{name} must be a linkage matrix, of shape (n - 1, 4), not of shape {matrix.shape}"
+        )
+    return Tree(matrix.astype(np.float64, copy=False), name)
+
+
+def top_height(tree: Tree, purpose: str) -> float:
+    """The greatest height, for a purpose that an infinite one would defeat."""
+    top = float(tree.heights.max(initial=0))
+    if top == np.inf:
+        row = tree.heights.argmax()
+        raise ValueError(f"Z has inf at row {row}, column 2, but {purpose} needs finite heights")
+    return top
+
+
+def as_threshold(value: Any, name: str) -> float:
+    if isinstance(value, np.ndarray) and value.ndim == 0:
+        value = value.item()
+    if not isinstance(value, Real):
+        raise TypeError(f"{name} must be a number, not {value!r}")
+    if value != value:
+        raise ValueError(f"{name} must be a number, not NaN")
+    return float(value)
+
+
+def as_labels(value: Any, tree: Tree) -> list[Any]:
+    """One label for each leaf, by position even if `value` has an index of its own."""
+    labels = list(value)
+    if len(labels) != tree.count:
+        raise ValueError(f"labels has {len(labels)} items, but Z has {tree.count} observations")
+    return labels
+
+
+def require_same_count(tree: Tree, source: Source, name: str) -> None:
+    if source.count != tree.count:
+        raise ValueError(f"{name} has {source.count} observations, but Z has {tree.count}")
+
+
+def as_distances(value: Any, metric: Metric | None, name: str) -> Distances:
+    """Read an argument as `linkage` does: points, a condensed matrix, or a precomputed square."""
+    array = as_numbers(value, name)
+    if array.ndim == 1 or metric == "precomputed":
+        return from_matrix(array, name)
+    table = Table.of(array, name)
+    if len(array) == 0:
+        raise ValueError(f"{name} has no rows")
+    if metric is None and _looks_like_distances(table):
+        raise ValueError(
+            f"{name} looks like a square distance matrix: pass metric='precomputed' if it is one, "
+            "or name a metric, such as metric='euclidean', if its rows are observations"
+        )
+    return from_points(table, "euclidean" if metric is None else metric)
+
+
+def _looks_like_distances(table: Table) -> bool:
+    points, rounding = table.points, 1e-6 * table.extent.high
+    return (
+        len(points) == points.shape[1] > 1
+        and table.extent.low >= -rounding
+        and points.diagonal().max() < rounding
+        and all(np.abs(row - points[:, i]).max() <= rounding for i, row in enumerate(points))
+    )

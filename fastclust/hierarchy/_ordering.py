@@ -1,0 +1,76 @@
+"""The order of a tree's leaves."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from .._core.ordering import optimal_swaps
+from .._machine import require_memory
+from .._parallel import teamwork
+from .._typing import Array, Floats, Metric
+from ._input import as_distances, as_tree, require_same_count
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+ORDERING_COST = 10  # nanoseconds for each pair, beside its distance
+
+
+def leaves_list(Z: ArrayLike) -> Array:
+    """The observations in the order of the dendrogram, from left to right, as int32.
+
+    Examples
+    --------
+    >>> leaves_list([[0, 2, 3, 2], [1, 3, 5, 3]])
+    array([1, 0, 2], dtype=int32)
+    """
+    return as_tree(Z).leaves().astype(np.int32)
+
+
+def optimal_leaf_ordering(Z: ArrayLike, y: ArrayLike, metric: Metric | None = None) -> Floats:
+    """Turn the branches of a tree so that the distances between neighbouring leaves sum to least.
+
+    Parameters
+    ----------
+    Z : array_like of shape (n - 1, 4)
+        A linkage matrix.
+    y, metric
+        The observations or their distances, as for `linkage`.
+
+    Returns
+    -------
+    ndarray of shape (n - 1, 4)
+        A copy of `Z` in which some rows have their first two columns exchanged.
+
+    Notes
+    -----
+    It needs 8 n^2 bytes, whatever the memory limit. Time is cubic at worst, and usually nearly
+    quadratic.
+
+    References
+    ----------
+    Z. Bar-Joseph, D. K. Gifford and T. S. Jaakkola, "Fast optimal leaf ordering for hierarchical
+    clustering", Bioinformatics 17, 2001.
+
+    Examples
+    --------
+    >>> from fastclust import linkage
+    >>> marks = [[10], [7], [28], [20], [35]]
+    >>> Z = optimal_leaf_ordering(linkage(marks, "complete"), marks)
+    >>> [marks[leaf] for leaf in leaves_list(Z)]
+    [[35], [28], [20], [10], [7]]
+    """
+    tree = as_tree(Z)
+    require_room_to_order(tree.count)
+    source = as_distances(y, metric, "y").source
+    require_same_count(tree, source, "y")
+    if tree.count == 1:
+        return tree.matrix.copy()
+    with teamwork(tree.count**2 / 2 * (source.cost + ORDERING_COST)) as team:
+        return tree.swapped(optimal_swaps(team, tree, source))
+
+
+def require_room_to_order(count: int) -> None:
+    require_memory(8 * count**2, f"the optimal ordering of {count:,} leaves")

@@ -1,0 +1,127 @@
+"""Numbers that describe a tree: cophenetic distances, and inconsistency."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, overload
+
+import numpy as np
+
+from .._core.cophenetic import correlation, write_cophenetic
+from .._core.inconsistency import inconsistency
+from .._core.tree import Tree
+from .._machine import require_memory
+from .._parallel import teamwork
+from .._sources import Distances, from_matrix
+from .._typing import Floats, Metric
+from .._validation import as_count
+from ._input import as_distances, as_tree, require_same_count, top_height
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+PAIR_COST = 2  # nanoseconds for each cophenetic distance
+LEVEL_COST = 8  # and for each level under a merge
+
+
+@overload
+def cophenet(Z: ArrayLike, Y: None = None) -> Floats: ...
+@overload
+def cophenet(Z: ArrayLike, Y: ArrayLike) -> tuple[float, Floats]: ...
+def cophenet(Z: ArrayLike, Y: ArrayLike | None = None) -> Floats | tuple[float, Floats]:
+    """For each pair of observations, the height of the merge that first joins them.
+
+    Parameters
+    ----------
+    Z : array_like of shape (n - 1, 4)
+        A linkage matrix.
+    Y : array_like, optional
+        The distances that the tree was built from, condensed or square.
+
+    Returns
+    -------
+    c : float
+        The `cophenetic_correlation`, only if `Y` is given.
+    d : ndarray of shape (n * (n - 1) / 2,)
+        The cophenetic distances, condensed.
+
+    Examples
+    --------
+    >>> cophenet([[0, 1, 3, 2], [2, 3, 5, 3]])
+    array([3., 5., 5.])
+    """
+    tree = as_tree(Z)
+    pairs = math.comb(tree.count, 2)
+    require_memory(8 * pairs, f"a result of {pairs:,} cophenetic distances")
+    coefficient = None if Y is None else _correlation(tree, from_matrix(Y, "Y"), "Y")
+    distances = np.empty(pairs)
+    with teamwork(pairs * PAIR_COST) as team:
+        write_cophenetic(team, tree, distances)
+    return distances if coefficient is None else (coefficient, distances)
+
+
+def cophenetic_correlation(Z: ArrayLike, X: ArrayLike, metric: Metric | None = None) -> float:
+    """How faithfully a tree keeps the distances, computed in linear memory.
+
+    Parameters
+    ----------
+    Z : array_like of shape (n - 1, 4)
+        A linkage matrix.
+    X, metric
+        The observations or their distances, as for `linkage`.
+
+    Returns
+    -------
+    float
+        Pearson's correlation of the distances with the cophenetic distances, or NaN if either
+        is the same for every pair.
+
+    Examples
+    --------
+    >>> from fastclust import linkage
+    >>> marks = [[10], [7], [28], [20], [35]]
+    >>> round(cophenetic_correlation(linkage(marks, "average"), marks), 3)
+    0.749
+    """
+    return _correlation(as_tree(Z), as_distances(X, metric, "X"), "X")
+
+
+def _correlation(tree: Tree, distances: Distances, name: str) -> float:
+    source, exponent = distances
+    require_same_count(tree, source, name)
+    # In units of the top height, both can be squared.
+    unit = math.frexp(top_height(tree, "a correlation"))[1]
+    scale = math.ldexp(1, min(exponent - unit, 1023))
+    with teamwork(tree.count**2 / 2 * (source.cost + PAIR_COST)) as team:
+        return correlation(team, tree, np.ldexp(tree.heights, -unit), source, scale)
+
+
+def inconsistent(Z: ArrayLike, d: int = 2) -> Floats:
+    """Compare the height of each merge with those of the merges just under it.
+
+    Parameters
+    ----------
+    Z : array_like of shape (n - 1, 4)
+        A linkage matrix.
+    d : int
+        How many levels to take in, counting the merge itself as the first.
+
+    Returns
+    -------
+    ndarray of shape (n - 1, 4)
+        For each merge: the mean of those heights, their standard deviation, their number, and the
+        inconsistency coefficient, which is (height - mean) / deviation, or 0 if they are equal.
+
+    Examples
+    --------
+    >>> inconsistent([[0, 1, 3, 2], [2, 3, 5, 3]]).round(2)
+    array([[3.  , 0.  , 1.  , 0.  ],
+           [4.  , 1.41, 2.  , 0.71]])
+    """
+    return inconsistency_table(as_tree(Z), as_count(d, "d", least=0))
+
+
+def inconsistency_table(tree: Tree, depth: int) -> Floats:
+    depth = min(depth, tree.count)
+    with teamwork(tree.count * depth * LEVEL_COST) as team:
+        return inconsistency(team, tree, depth)

@@ -1,0 +1,26 @@
+"""What every picture needs from matplotlib, which is imported on use."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+def axes_to_draw_on(ax: Axes | None) -> Axes:
+    """The caller's axes, or else pyplot's current ones."""
+    if ax is not None:
+        return ax
+    try:
+        from matplotlib import pyplot
+    except ImportError as error:
+        raise ImportError("drawing needs matplotlib, from the `plot` extra") from error
+    return pyplot.gca()
+
+
+def literal(label: object) -> str:
+    """A user's label, escaped so that matplotlib does not read mathematics between dollars."""
+    from matplotlib import rcParams
+
+    return str(label).replace("$", r"\$") if rcParams["text.parse_math"] else str(label)
