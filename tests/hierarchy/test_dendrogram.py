@@ -1,0 +1,180 @@
+import io
+import itertools
+import pickle
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from matplotlib import rc_context
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.colors import same_color
+from matplotlib.figure import Figure
+from scipy.cluster import hierarchy
+
+import fastclust
+
+from ..datasets import blobs
+from .trees import ONE_LEAF, STUDENTS, UNTIED, each_tree
+
+ORIENTATIONS = ["top", "bottom", "left", "right"]
+OPTIONS = [
+    {},
+    *({"color_threshold": t} for t in (0, 0.6, "default", np.inf)),
+    *({"truncate_mode": "lastp", "p": p} for p in (0, 1, 2, 12, 999)),
+    *({"truncate_mode": "level", "p": p} for p in (0, 1, 2, 3, 4, 5, 28)),
+    {"truncate_mode": "mtica", "p": 2, "show_leaf_counts": False},
+    {"truncate_mode": "none", "p": 2, "above_threshold_color": "k"},
+    *({"count_sort": way} for way in (True, "ascending", "descending")),
+    *({"distance_sort": way} for way in (True, "ascending", "descending")),
+    {"distance_sort": "descending", "truncate_mode": "lastp", "p": 9},
+    {"leaf_label_func": hex, "truncate_mode": "lastp", "p": 9},
+    {"link_color_func": lambda node: f"C{node}"},
+]
+
+
+@pytest.fixture
+def ax():
+    figure = Figure()
+    FigureCanvasAgg(figure)
+    return figure.subplots()
+
+
+@pytest.fixture(scope="module")
+def large():
+    return fastclust.linkage(blobs(3000, 2), "ward")
+
+
+def leaf_labels(ax, orientation="top"):
+    return ax.get_xticklabels() if orientation in ("top", "bottom") else ax.get_yticklabels()
+
+
+def links_drawn(ax):
+    corners = np.concatenate([path.vertices for c in ax.collections for path in c.get_paths()])
+    return sorted(corners[~np.isnan(corners[:, 0])].reshape(-1, 4, 2).tolist())
+
+
+@each_tree
+def test_dictionary_is_scipys(Z):
+    for options in [*OPTIONS, {"labels": [f"n{i}" for i in range(len(Z) + 1)]}]:
+        ours = fastclust.dendrogram(Z, no_plot=True, **options)
+        expected = hierarchy.dendrogram(Z, no_plot=True, **options)
+        if not Z[:, 2].all():  # SciPy may then take the foot of a link for a leaf
+            expected["leaves_color_list"] = ours["leaves_color_list"]
+        assert ours == expected, options
+
+
+@each_tree
+def test_colours_of_a_cut_are_the_flat_labels(Z):
+    for cut in Z[::5, 2]:
+        labels = hierarchy.fcluster(Z, cut, "distance")
+        result = fastclust.dendrogram(Z, no_plot=True, cut=cut, count_sort="descending")
+        expected = [f"C{(labels[leaf] - 1) % 9 + 1}" for leaf in result["leaves"]]
+        assert result["leaves_color_list"] == expected
+        assert result["color_list"].count("C0") == labels.max() - 1
+
+
+def test_leaves_can_be_left_out():
+    assert fastclust.dendrogram(STUDENTS, no_plot=True, get_leaves=False)["leaves"] is None
+
+
+@pytest.mark.parametrize("orientation", ORIENTATIONS)
+def test_picture_is_scipys(ax, orientation):
+    other = Figure().subplots()
+    for module, axes in (fastclust, ax), (hierarchy, other):
+        module.dendrogram(STUDENTS, ax=axes, orientation=orientation, labels=list("abcde"))
+    assert ax.axis() == pytest.approx(other.axis())
+    assert links_drawn(ax) == links_drawn(other)
+    ours, theirs = (leaf_labels(axes, orientation) for axes in (ax, other))
+    assert [(t.get_text(), t.get_position()) for t in ours] == [
+        (t.get_text(), t.get_position()) for t in theirs
+    ]
+
+
+def test_large_tree_is_drawn_whole_in_few_collections(ax, large):
+    result = fastclust.dendrogram(large, ax=ax)
+    assert len(result["ivl"]) == 3000
+    assert len(ax.collections) == len(set(result["color_list"]))
+    assert links_drawn(ax) == sorted(np.dstack([result["icoord"], result["dcoord"]]).tolist())
+
+
+@pytest.mark.parametrize(
+    "options", [{"orientation": "top"}, {"orientation": "left"}, {"leaf_rotation": 0}]
+)
+def test_labels_never_overlap(ax, large, options):
+    result = fastclust.dendrogram(large, ax=ax, **options)
+    ax.figure.canvas.draw()
+    labels = leaf_labels(ax, options.get("orientation", "top"))
+    assert 5 < len(labels) < 60
+    for a, b in itertools.pairwise(labels):
+        assert not a.get_window_extent().overlaps(b.get_window_extent())
+        assert a.get_text() == result["ivl"][int(max(a.get_position()) // 10)]
+
+
+def test_zooming_in_shows_every_label(ax, large):
+    result = fastclust.dendrogram(large, ax=ax)
+    ax.set_xlim(1000, 1200)
+    assert [label.get_text() for label in leaf_labels(ax)] == result["ivl"][100:120]
+
+
+def test_no_labels(ax):
+    fastclust.dendrogram(STUDENTS, ax=ax, no_labels=True)
+    assert leaf_labels(ax) == []
+
+
+def test_dollars_are_not_mathematics(ax):
+    names = ["$5 to $9", r"$\nonsense{$", r"\$", "a_b", "$"]
+    fastclust.dendrogram(STUDENTS, ax=ax, labels=names)
+    with rc_context({"svg.fonttype": "none"}):
+        ax.figure.savefig(file := io.StringIO(), format="svg")
+    assert all(f">{name}</text>" in file.getvalue() for name in names)
+
+
+def test_cut_line_and_stems(ax):
+    fastclust.dendrogram(STUDENTS, ax=ax, cut=12)
+    assert [list(line.get_ydata()) for line in ax.lines] == [[12, 12]]
+    (alone,) = (c for c in ax.collections if same_color(c.get_color()[0], "C3"))
+    assert alone.get_segments()[0].tolist() == [[25, 0], [25, 12]]
+
+
+def test_contracted_merges_are_marked(ax):
+    fastclust.dendrogram(STUDENTS, 2, "lastp", ax=ax, show_contracted=True)
+    assert ax.lines[0].get_xydata().tolist() == [[15, 3]]
+
+
+@pytest.mark.parametrize("Z", [ONE_LEAF, STUDENTS * [1, 1, 0, 1], UNTIED["centroid"]])
+def test_odd_trees_draw_and_pickle(ax, Z):
+    fastclust.dendrogram(Z, ax=ax, cut=0.5, show_contracted=True)
+    ax.figure.canvas.draw()
+    assert pickle.loads(pickle.dumps(ax.figure)).axes[0].get_xlim() == (0, 10 * (len(Z) + 1))
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"orientation": "up"}, "orientation must be"),
+        ({"truncate_mode": "first"}, "truncate_mode must be"),
+        ({"truncate_mode": "lastp", "p": -1}, "p must be"),
+        ({"count_sort": "up"}, "count_sort must be"),
+        ({"labels": "abc"}, "labels has 3 items"),
+        ({"cut": 1, "color_threshold": 1}, "not both"),
+        ({"color_threshold": "high"}, "color_threshold must be"),
+        ({"link_color_func": lambda node: (0, 0, 0)}, "link_color_func must"),
+    ],
+)
+def test_refused(options, message):
+    with pytest.raises((TypeError, ValueError), match=message):
+        fastclust.dendrogram(STUDENTS, no_plot=True, **options)
+
+
+def test_only_drawing_needs_matplotlib():
+    script = """
+import sys
+sys.modules["matplotlib"] = None
+import fastclust
+print(fastclust.dendrogram([[0, 1, 1, 2]], no_plot=True)["ivl"])
+fastclust.dendrogram([[0, 1, 1, 2]])
+"""
+    result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert result.stdout.strip() == "['0', '1']"
+    assert "needs matplotlib, from the `plot` extra" in result.stderr
