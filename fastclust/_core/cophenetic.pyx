@@ -1,5 +1,6 @@
 """The heights at which leaves first share a cluster, and their correlation with the distances."""
 
+cimport cython
 from libc.math cimport NAN, sqrt
 
 from fastclust._core.arena cimport Arena
@@ -14,6 +15,7 @@ cdef struct Moments:
     double xx, xy, yy  # sums of products about the means
 
 
+@cython.internal
 cdef class Rows:
     """Computes the cophenetic matrix a row at a time."""
 
@@ -51,6 +53,7 @@ cdef class Rows:
         return self.team.advance(count - leaf - 1, worker)
 
 
+@cython.internal
 cdef class Condensed(Rows):
     cdef double* out
 
@@ -65,6 +68,7 @@ cdef class Condensed(Rows):
         return 0
 
 
+@cython.internal
 cdef class Correlation(Rows):
     """Meets tiles of distances with a band of cophenetic rows, so its memory is linear."""
 

@@ -1,5 +1,5 @@
-from fastclust._core.tree import Tree
-from fastclust._typing import Array, Indices
+from .._typing import Array, Indices
+from .tree import Tree
 
 def labels_by_appearance(tree: Tree, joined: Array) -> Indices: ...
 def labels_by_descent(tree: Tree, joined: Array) -> Array: ...

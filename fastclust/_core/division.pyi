@@ -1,5 +1,5 @@
-from fastclust._core.source import Source
-from fastclust._core.team import Team
-from fastclust._typing import Floats, Indices
+from .._typing import Floats, Indices
+from .source import Source
+from .team import Team
 
 def divide(team: Team, source: Source) -> tuple[Indices, Floats]: ...

@@ -4,6 +4,7 @@ How a cluster splits depends on its members alone, so clusters are split in any 
 splits are sorted afterwards. Every tie goes to the lowest-numbered item.
 """
 
+cimport cython
 from libc.string cimport memcpy, memset
 from libcpp.vector cimport vector
 
@@ -31,6 +32,7 @@ cdef struct Cluster:
     double surveyed  # the greatest total when totals were last computed; INF if they are not known
 
 
+@cython.internal
 cdef class Divider:
     cdef Team team
     cdef Source source

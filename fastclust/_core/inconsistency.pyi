@@ -1,5 +1,5 @@
-from fastclust._core.team import Team
-from fastclust._core.tree import Tree
-from fastclust._typing import Floats
+from .._typing import Floats
+from .team import Team
+from .tree import Tree
 
 def inconsistency(team: Team, tree: Tree, depth: int) -> Floats: ...

@@ -1,5 +1,6 @@
 """How far each merge stands above the merges just under it."""
 
+cimport cython
 from libc.math cimport ldexp, sqrt
 
 from fastclust._core.arena cimport Arena
@@ -19,6 +20,7 @@ cdef struct Visit:
     index row, level
 
 
+@cython.internal
 cdef class Comparison:
     cdef Team team
     cdef Tree tree

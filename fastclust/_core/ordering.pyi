@@ -1,6 +1,6 @@
-from fastclust._core.source import Source
-from fastclust._core.team import Team
-from fastclust._core.tree import Tree
-from fastclust._typing import Array
+from .._typing import Array
+from .source import Source
+from .team import Team
+from .tree import Tree
 
 def optimal_swaps(team: Team, tree: Tree, source: Source) -> Array: ...

@@ -5,6 +5,7 @@ places in the tree as given, so that each node is a span. For two leaves, the co
 best path through their lowest common ancestor's leaves that starts at one and ends at the other.
 """
 
+cimport cython
 from libc.string cimport memcpy
 
 from fastclust._core.arena cimport Arena
@@ -30,6 +31,7 @@ cdef inline index length(Span span) noexcept nogil:
     return span.stop - span.start
 
 
+@cython.internal
 cdef class Orderer:
     cdef Team team
     cdef Tree tree

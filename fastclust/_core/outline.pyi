@@ -1,4 +1,4 @@
-from fastclust._core.tree import Tree
-from fastclust._typing import Array, Floats, Indices
+from .._typing import Array, Floats, Indices
+from .tree import Tree
 
 def outline(tree: Tree, drawn: Array) -> tuple[Indices, Indices, Floats]: ...

@@ -1,5 +1,8 @@
-from fastclust._typing import Array, Floats, Indices
+from typing_extensions import disjoint_base
 
+from .._typing import Array, Floats, Indices
+
+@disjoint_base
 class Tree:
     def __init__(self, matrix: Floats, name: str) -> None: ...
     @property
