@@ -56,5 +56,7 @@ def core_distances(
     cores = lists.ranked(rank, source) if listed else np.full(source.count, -1.0)
     unproven = np.flatnonzero(cores < 0)
     if len(unproven):
-        cores[unproven] = find_nearest(team, source, source.count, unproven, min_samples, tree)[1][1]
+        cores[unproven] = find_nearest(team, source, source.count, unproven, min_samples, tree)[1][
+            1
+        ]
     return cores, lists

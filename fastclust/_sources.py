@@ -34,17 +34,23 @@ class Distances(NamedTuple):
 
 
 class Table(NamedTuple):
-    """Finite points. For `cdist` they are two tables, of which the second starts at `split`."""
+    """Finite points. They may be two tables with `names`, of which the second starts at `split`."""
 
     points: Floats
     extent: Extent
     name: str
     split: int | None = None
+    names: tuple[str, str] = ("", "")
 
     @classmethod
     def of(cls, value: Any, name: str) -> Table:
         points = as_points(value, name)
         return cls(points, finite_extent(points, name), name)
+
+    def stacked(self, other: Table, name: str) -> Table:
+        """These rows, then the other table's."""
+        points, names = np.concatenate([self.points, other.points]), (self.name, other.name)
+        return Table(points, self.extent.joined(other.extent), name, len(self.points), names)
 
     def with_points(self, points: Floats) -> Table:
         return self._replace(points=points, extent=finite_extent(points, f"{self.name}, scaled,"))
@@ -52,7 +58,8 @@ class Table(NamedTuple):
     def row(self, i: int) -> str:
         if self.split is None:
             return f"row {i} of {self.name}"
-        return f"row {i} of XA" if i < self.split else f"row {i - self.split} of XB"
+        second = i >= self.split
+        return f"row {i - second * self.split} of {self.names[second]}"
 
     def in_safe_range(self) -> tuple[Table, int]:
         """A table that is safe to square, and the power of two that it was multiplied by."""
@@ -65,7 +72,7 @@ class Table(NamedTuple):
         """The columns that have weight, and their weights."""
         if w is None:
             return self, np.ones(self.points.shape[1])
-        weights = as_weights(w, "w", self.points.shape[1], "column", zeros=True)
+        weights = as_weights(w, "w", self.points.shape[1], "column", "not negative")
         return self.with_points(self.points.compress(weights > 0, axis=1)), weights[weights > 0]
 
 
@@ -114,6 +121,12 @@ def _require_variation(table: Table, metric: str) -> None:
         )
 
 
+def _covariance(points: Floats) -> Floats:
+    centred = points - points.mean(axis=0)
+    covariance: Floats = np.einsum("ij,ik->jk", centred, centred) / (len(points) - 1)
+    return covariance
+
+
 def _spectrum(matrix: Floats) -> tuple[Floats, Floats, Floats]:
     """Scales that give a symmetric matrix a unit diagonal, then its eigenvalues and vectors."""
     scales = np.sqrt(np.abs(matrix.diagonal()))
@@ -139,8 +152,7 @@ def _mahalanobis(table: Table, VI: Any = None) -> Distances:
             f"mahalanobis distance in {width} columns needs VI, or at least {width + 1} rows"
         )
     _require_variation(table, "mahalanobis")
-    centred = table.points - table.points.mean(axis=0)
-    scales, values, vectors = _spectrum(np.einsum("ij,ik->jk", centred, centred) / (count - 1))
+    scales, values, vectors = _spectrum(_covariance(table.points))
     if values[0] <= noise * values[-1]:
         raise ValueError(
             f"the columns of {table.name} are linearly dependent, so their covariance has no "
@@ -260,6 +272,8 @@ METRICS: dict[str, Callable[..., Distances]] = {
     "hamming": _hamming,
     "haversine": _haversine,
     "jaccard": _jaccard,
+    "l1": _cityblock,
+    "l2": _euclidean,
     "mahalanobis": _mahalanobis,
     "manhattan": _cityblock,
     "minkowski": _minkowski,
@@ -282,6 +296,25 @@ def from_points(table: Table, metric: Metric, /, **options: Any) -> Distances:
         if option not in build.__code__.co_varnames[1 : build.__code__.co_argcount]:
             raise TypeError(f"{name} distance takes no argument {option!r}")
     return build(table, **options)
+
+
+def from_data(value: Any, metric: Metric, name: str, /, **options: Any) -> Distances:
+    """Points under a metric, or a matrix under "precomputed"."""
+    if metric == "precomputed":
+        return from_matrix(value, name)
+    return from_points(Table.of(value, name), metric, **options)
+
+
+def fixed_options(points: Floats, metric: Metric, options: dict[str, Any]) -> dict[str, Any]:
+    """The options, with whatever a metric would estimate from these points filled in."""
+    name = metric.lower() if isinstance(metric, str) else None
+    if name in ("seuclidean", "mahalanobis"):
+        points = points.astype(np.float64, copy=False)
+    if name == "seuclidean" and options.get("V") is None:
+        return {**options, "V": points.var(axis=0, ddof=1)}
+    if name == "mahalanobis" and options.get("VI") is None:
+        return {**options, "VI": np.linalg.inv(_covariance(points))}
+    return options
 
 
 def read_only(points: Array) -> Array:

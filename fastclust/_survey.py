@@ -15,6 +15,7 @@ from ._validation import place
 
 # Between these, neither the square of a gap nor a weighted sum of squares leaves the range.
 SAFE_LOW, SAFE_HIGH = 2.0**-400, 2.0**400
+FLOAT32_RANGE = 1e15  # the same for float32, between this and its reciprocal
 SCALED_TOP = 380  # data that must be scaled gets this exponent, to leave the most room below
 SEARCH_STEP = 1 << 20  # values examined at a time while looking for a bad one
 
@@ -90,3 +91,21 @@ def unshift(values: Floats, exponent: int) -> None:
     if extent.tiny < math.inf and math.frexp(extent.tiny)[1] + exponent < -1073:
         raise ValueError("the distances underflow float64; scale the data up")
     np.ldexp(values, exponent, out=values)
+
+
+def unshifted(value: float, exponent: int) -> float:
+    """A sum of squares times 2^exponent, unless that takes it to infinity or zero."""
+    if not math.isfinite(value):
+        raise ValueError("the distances overflow float64; scale the data down")
+    values = np.array([value])
+    unshift(values, exponent)
+    return float(values[0])
+
+
+def ready_to_square(rows: Array, extent: Extent) -> tuple[Array, int]:
+    """Rows that are safe to square in their dtype, and the power of two they were multiplied by."""
+    if rows.dtype == np.float32:
+        safe = extent.tiny >= 1 / FLOAT32_RANGE and extent.magnitude <= FLOAT32_RANGE
+        return rows if safe else rows.astype(np.float64), 0
+    shift = safe_shift(extent)
+    return shifted(rows, shift, "X") if shift else rows, shift

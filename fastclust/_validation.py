@@ -64,30 +64,56 @@ def as_numbers(value: Any, name: str) -> Array:
         raise
 
 
-def as_points(value: Any, name: str) -> Floats:
-    """A C-ordered float64 table with at least one column. Its values are not checked."""
+def as_rows(value: Any, name: str) -> Array:
+    """A C-ordered float32 or float64 table with at least one column. Its values are not checked."""
     array = as_numbers(value, name)
     if array.ndim != 2:
-        hint = "; for a single column, use shape (n, 1)" if array.ndim == 1 else ""
-        raise ValueError(f"{name} must be a 2-D array, not of shape {array.shape}{hint}")
+        hint = ". Reshape your data to shape (n, 1) for a single column, or (1, d) for a single row"
+        raise ValueError(
+            f"{name} must be a 2-D array, not of shape {array.shape}{hint * (array.ndim == 1)}"
+        )
     if array.shape[1] == 0:
-        raise ValueError(f"{name} has no columns")
+        raise ValueError(
+            f"{name} has 0 feature(s) (shape={array.shape}) while a minimum of 1 is required."
+        )
     if len(array) > MAX_OBSERVATIONS:
         raise ValueError(f"{name} has {len(array):,} rows, and the limit is {MAX_OBSERVATIONS:,}")
-    return np.ascontiguousarray(array, dtype=np.float64)
+    return np.ascontiguousarray(array)
 
 
-def as_weights(value: Any, name: str, count: int, each: str, *, zeros: bool = False) -> Floats:
-    """One finite, positive number for `each` of `count` things; or zero too, with `zeros`."""
+def as_points(value: Any, name: str) -> Floats:
+    return as_rows(value, name).astype(np.float64, copy=False)
+
+
+def as_real(value: Any, name: str, *, positive: bool = False) -> float:
+    """A number that is not negative; with `positive`, not zero either."""
+    if isinstance(value, bool) or not isinstance(value, NUMBERS):
+        raise TypeError(f"{name} must be a number, not {value!r}")
+    if not (value > 0 if positive else value >= 0):
+        raise ValueError(f"{name} must be {'above' if positive else 'at least'} 0, not {value!r}")
+    return float(value)
+
+
+def as_generator(random_state: Any) -> Any:
+    """As in scikit-learn, None stands for NumPy's global state."""
+    if random_state is None:
+        return np.random
+    if isinstance(random_state, np.random.RandomState | np.random.Generator):
+        return random_state
+    return np.random.default_rng(as_count(random_state, "random_state", least=0))
+
+
+def as_weights(value: Any, name: str, count: int, each: str, sign: str = "above zero") -> Floats:
+    """One for `each` of `count` things: "above zero", "not negative" or "of any sign"."""
     weights = np.array(as_numbers(value, name), dtype=np.float64)
     if weights.shape != (count,):
         raise ValueError(
             f"{name} must have one value for each of the {count} {each}s, not shape {weights.shape}"
         )
-    good = np.isfinite(weights) & (weights >= 0 if zeros else weights > 0)
+    allowed = {"above zero": weights > 0, "not negative": weights >= 0, "of any sign": True}[sign]
+    good = np.isfinite(weights) & allowed
     if not good.all():
         at = int(good.argmin())
-        sign = "not negative" if zeros else "positive"
         raise ValueError(f"{name} must be finite and {sign}, but is {weights[at]} for {each} {at}")
     if not weights.any():
         raise ValueError(f"{name} must not be all zero")

@@ -95,8 +95,7 @@ def cdist(
     first, second = Table.of(XA, "XA"), Table.of(XB, "XB")
     _require_same_width(first.points, second.points)
     out = _output((len(first.points), len(second.points)), out)
-    both = np.concatenate([first.points, second.points])
-    table = Table(both, first.extent.joined(second.extent), "XA and XB", len(first.points))
+    table = first.stacked(second, "XA and XB")
     return _fill(pairwise.write_rectangle, table, metric, kwargs, out)
 
 

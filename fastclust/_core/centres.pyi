@@ -1,6 +1,9 @@
+from typing_extensions import disjoint_base
+
 from .._typing import Array
 from .team import Team
 
+@disjoint_base
 class Centres:
     def __init__(self, team: Team, count: int, width: int, single: bool) -> None: ...
 

@@ -1,5 +1,6 @@
 """k-means centres, packed for comparison with rows."""
 
+cimport cython
 from cpython.buffer cimport PyBUF_C_CONTIGUOUS, PyBuffer_Release, PyObject_GetBuffer
 
 from fastclust._core.kernels cimport BATCH, Verdict, kernels
@@ -63,7 +64,13 @@ cdef class Centres:
         kernels().measure(&self.panels, pointers, groups, squares)
         return squares
 
+    cdef void judge(self, const Rows* rows, const int* ids, index count, uint64_t groups,
+                    Verdict* verdicts, int worker) noexcept nogil:
+        kernels().judge(&self.panels, self.measure(rows, ids, count, groups, worker), groups,
+                        verdicts)
 
+
+@cython.internal
 cdef class Assignment:
     cdef Centres centres
     cdef Rows rows
@@ -74,15 +81,12 @@ cdef class Assignment:
         cdef int[BATCH] ids
         cdef Verdict[BATCH] verdicts
         cdef index first, count, r
-        cdef uint64_t groups = self.centres.all_groups
         cdef double low = 1e-30 if self.rows.single else 1e-290
         for first from start <= first < stop by BATCH:
             count = min(stop - first, BATCH)
             for r in range(count):
                 ids[r] = first + r
-            kernels().judge(&self.centres.panels,
-                            self.centres.measure(&self.rows, ids, count, groups, worker), groups,
-                            verdicts)
+            self.centres.judge(&self.rows, ids, count, self.centres.all_groups, verdicts, worker)
             for r in range(count):
                 self.labels[first + r] = verdicts[r].id
                 if not (verdicts[r].best < INF and verdicts[r].second > low):

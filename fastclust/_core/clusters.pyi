@@ -1,9 +1,12 @@
+from typing_extensions import disjoint_base
+
 from .._typing import Floats, Indices
 from .source import Source
 from .team import Team
 
 RULES: dict[str, int]
 
+@disjoint_base
 class Clusters:
     def __init__(self, team: Team, source: Source, rule: str, weights: Floats | None) -> None: ...
     @property

@@ -1,5 +1,6 @@
 """Finds equal rows by hashing."""
 
+cimport cython
 from libc.stdint cimport int32_t, uint64_t
 from libc.string cimport memcpy
 
@@ -21,6 +22,7 @@ cdef inline uint64_t mixed(uint64_t state, double value) noexcept nogil:
     return state ^ state >> 32
 
 
+@cython.internal
 cdef class Hashes:
     cdef const double[:, ::1] rows
     cdef uint64_t* codes

@@ -1,5 +1,6 @@
 """Computes the square matrix of distances between the clusters of a layout."""
 
+cimport cython
 from libc.string cimport memcpy, memset
 
 from fastclust._core.arena cimport Arena
@@ -16,6 +17,7 @@ cdef enum:
     PATCH = 32  # the side of a square that is added to its mirror image
 
 
+@cython.internal
 cdef class Filler:
     cdef Layout layout
     cdef Team team
@@ -31,6 +33,7 @@ cdef class Filler:
         raise NotImplementedError
 
 
+@cython.internal
 cdef class TileFiller(Filler):
     cdef int run(self) except -1:
         cdef index groups = self.layout.groups.size()
@@ -64,6 +67,7 @@ cdef class TileFiller(Filler):
         return self.team.advance(1 if i == j else 2, worker)
 
 
+@cython.internal
 cdef class StreamFiller(Filler):
     """Reads a precomputed matrix along its rows, since its columns are slow to reach.
 

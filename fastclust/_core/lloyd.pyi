@@ -1,7 +1,10 @@
+from typing_extensions import disjoint_base
+
 from .._typing import Array, Floats, Indices
 from .means import Means
 from .team import Team
 
+@disjoint_base
 class Lloyd(Means):
     def __init__(
         self,

@@ -6,7 +6,7 @@ from libc.stdint cimport uint64_t
 from libc.string cimport memset
 
 from fastclust._core.centres cimport Centres, Rows, row_at, rows_of, value_at
-from fastclust._core.kernels cimport BATCH, Verdict, kernels
+from fastclust._core.kernels cimport BATCH, Verdict
 from fastclust._core.means cimport CHUNK, Means, Move
 from fastclust._core.primitives cimport INF, index, prefetch
 from fastclust._core.team cimport Task, Team
@@ -170,8 +170,7 @@ cdef class Lloyd(Means):
                 for group in range(groups):
                     near |= <uint64_t>(gaps[group] <= reach) << group
                 reach = 0
-        kernels().judge(&self.packed.panels,
-                        self.packed.measure(&self.rows, points, count, near, worker), near, verdicts)
+        self.packed.judge(&self.rows, points, count, near, verdicts, worker)
         for r in range(count):
             label = self.labels[points[r]]
             if label != last:

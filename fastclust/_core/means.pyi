@@ -1,6 +1,9 @@
+from typing_extensions import disjoint_base
+
 from .._typing import Array, Floats
 from .team import Team
 
+@disjoint_base
 class Means:
     def __init__(
         self, team: Team, points: Array, weights: Floats | None, labels: Array, centres: Floats

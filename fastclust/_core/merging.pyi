@@ -1,5 +1,8 @@
+from typing_extensions import disjoint_base
+
 from .clusters import Clusters
 
+@disjoint_base
 class Finder:
     def __init__(self, clusters: Clusters) -> None: ...
 

@@ -4,6 +4,7 @@ Under a reducible rule a merge never brings a cluster nearer to a third. Then tw
 merge as soon as neither has anything nearer, and the tree does not depend on the order.
 """
 
+cimport cython
 from libcpp.queue cimport priority_queue
 from libcpp.utility cimport pair
 
@@ -101,6 +102,7 @@ cdef inline int report(Finder finder) except -1 nogil:
     return finder.team.check(0)
 
 
+@cython.internal
 cdef class Searches:
     """The last answer for each cluster, and the clusters to ask about next."""
 

@@ -1,5 +1,6 @@
 """Nearest-neighbour lists, from a pass over all pairs or from a kd-tree."""
 
+cimport cython
 from libcpp.queue cimport priority_queue
 
 from fastclust._core.clusters cimport Clusters
@@ -40,6 +41,7 @@ cdef class Neighbours:
         return ranking.out.base
 
 
+@cython.internal
 cdef class Ranking:
     cdef Neighbours neighbours
     cdef Euclidean points  # measures the entries, where they are lower bounds
@@ -94,7 +96,8 @@ cdef class PassNeighbours(Neighbours):
         self.exact, self.layout = source is clusters.source, Layout(clusters, source)
         self.tiles = self.arena.doubles(self.team.size * SIDE * SIDE)
         # Single points can be ranked before the finish, which is then due for few pairs.
-        cdef Finish finish = clusters.source.finish, deferred = finish if clusters.singles else AS_IS
+        cdef Finish finish = clusters.source.finish
+        cdef Finish deferred = finish if clusters.singles else AS_IS
         clusters.source.finish = AS_IS if clusters.singles else finish
         self.team.begin("neighbours", count * (count + 1.0) / 2)
         with nogil:

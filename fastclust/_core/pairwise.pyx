@@ -1,5 +1,6 @@
 """Writes the distances of a source into a matrix."""
 
+cimport cython
 from libc.string cimport memcpy
 
 from fastclust._core.arena cimport Arena
@@ -14,6 +15,7 @@ cdef enum Shape:
     RECTANGLE
 
 
+@cython.internal
 cdef class Writer:
     """Fills the output by bands of rows, so that each thread is first to touch its own pages."""
 

@@ -1,8 +1,11 @@
+from typing_extensions import disjoint_base
+
 from .._typing import Floats
 from .regions import Regions
 from .source import Source
 from .team import Team
 
+@disjoint_base
 class PassRegions(Regions):
     def __init__(
         self,

@@ -1,9 +1,12 @@
+from typing_extensions import disjoint_base
+
 from .._typing import Floats, Indices
 from .source import Source
 
 FORMULAS: dict[str, tuple[int, int]]
 FINISHES: dict[str, int]
 
+@disjoint_base
 class Points(Source):
     def __init__(
         self, array: Floats, formula: str, weights: Floats, parameter: float = 0
@@ -16,22 +19,28 @@ class Points(Source):
     def originals(self) -> Floats: ...
     def select(self, rows: Indices) -> None: ...
 
+@disjoint_base
 class Euclidean(Points):
     def __init__(self, array: Floats, finish: str, extent: float) -> None: ...
     @property
     def extent(self) -> float: ...
     @property
+    def is_direct(self) -> bool: ...
+    @property
     def is_quadratic(self) -> bool: ...
     def with_offsets(self, offsets: Floats) -> Euclidean: ...
     def lower_bounds(self) -> Euclidean: ...
 
+@disjoint_base
 class Embedded(Euclidean):
     def __init__(self, array: Floats, finish: str, extent: float, originals: Floats) -> None: ...
 
+@disjoint_base
 class Linear(Embedded):
     def __init__(
         self, array: Floats, finish: str, extent: float, originals: Floats, factors: Floats
     ) -> None: ...
 
+@disjoint_base
 class Sphere(Embedded):
     def __init__(self, angles: Floats) -> None: ...

@@ -121,6 +121,11 @@ cdef class Euclidean(Points):
         self.cost = PAIR_COST + COLUMN_COST / 2 * self.width
 
     @property
+    def is_direct(self):
+        """Whether tiles hold plain sums of squared differences of the real points."""
+        return self.centre is None
+
+    @property
     def is_quadratic(self):
         """Whether the distance is proportional to the square."""
         return self.finish == AS_IS or self.finish == HALF
@@ -151,14 +156,14 @@ cdef class Euclidean(Points):
             bounds.cost = PAIR_COST + COLUMN_COST / 4 * self.width
             return bounds
         if self.offsets:
-            # Packing moves a point by at most e = 2 eps |x|, and (d - e)^2 >= (1 - t) d^2 - e^2 / t.
+            # Packing moves a point by under e = 2 eps |x|; (d - e)^2 >= (1 - t) d^2 - e^2 / t.
             bounds.metric.formula, bounds.metric.parameter = SQUARES_BELOW, 1 - LOOSENESS
             bounds.shrink = 8 * DBL_EPSILON ** 2 / LOOSENESS
             return bounds
         return self
 
     cdef (double, double) blurred(self, double error) noexcept nogil:
-        """In a sample, the shares of pairs, and of nearest pairs, with a square under error |x|^2."""
+        """The shares of sampled pairs, and of nearest pairs, with squares under error |x|^2."""
         cdef index step = max(self.count // SAMPLE, 1) | 1, i, j, close
         cdef double pairs = 0, nearest = 0, rows = 0, floor
         for i from 0 <= i < self.count by 3 * step:

@@ -1,5 +1,8 @@
+from typing_extensions import disjoint_base
+
 from .merging import Finder
 
+@disjoint_base
 class Proximities(Finder): ...
 
 def row_length(count: int) -> int: ...

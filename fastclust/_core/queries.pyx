@@ -1,5 +1,6 @@
 """The nearest of some known points to each of some new ones."""
 
+cimport cython
 from libc.math cimport nextafter
 from libcpp.algorithm cimport pop_heap, push_heap
 
@@ -33,6 +34,7 @@ cdef int keep(Query* query, index id, double value) except -1 nogil:
     return 0
 
 
+@cython.internal
 cdef class Queries:
     cdef Team team
     cdef Source source

@@ -21,6 +21,7 @@ cdef class Regions:
     cdef Stage stage
     cdef index count, panels
     cdef const double[::1] weights
+    cdef bint signed_weights  # so that no count can stop early
     cdef double enough, radius, limit
     cdef Euclidean points  # confirms neighbours, where an adjacency may hold too many
 

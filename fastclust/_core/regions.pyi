@@ -1,7 +1,10 @@
+from typing_extensions import disjoint_base
+
 from .._typing import Array, Floats, Indices
 from .source import Source
 from .team import Team
 
+@disjoint_base
 class Regions:
     def __init__(
         self,

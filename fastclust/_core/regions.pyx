@@ -20,6 +20,7 @@ cdef class Regions:
     def __init__(self, Team team, Source source, double radius, double enough, weights, bint exact):
         self.team, self.arena, self.count, self.weights = team, Arena(), source.count, weights
         self.radius, self.enough, self.limit = radius, enough, nextafter(radius, INF)
+        self.signed_weights = weights is not None and weights.min() < 0
         if not exact:
             self.points = source
             slack = 16 * DBL_EPSILON * self.points.extent * sqrt(self.points.width)
@@ -92,8 +93,9 @@ cdef class Regions:
                     if self.labels[column] < self.labels[row] and self.confirmed(row, column):
                         self.labels[row] = self.labels[column]
                 elif self.ids[column] >= 0 and self.confirmed(row, column):
-                    self.masses[row] += 1 if self.weights is None else self.weights[self.ids[column]]
-                    if self.masses[row] >= self.enough:
+                    self.masses[row] += (1 if self.weights is None else
+                                         self.weights[self.ids[column]])
+                    if self.masses[row] >= self.enough and not self.signed_weights:
                         self.wanted[rows] &= ~(1 << lane)
                         break
 

@@ -33,7 +33,8 @@ cdef class ScanFinder(Finder):
         super().__init__(clusters)
         self.bounds, self.neighbours = bounds, neighbours
         self.packing, self.query = Packing(bounds, self.count), bounds.reserve(self.arena, 1)
-        self.slots, self.columns = self.arena.indices(self.count + 1), self.arena.indices(self.count)
+        self.slots = self.arena.indices(self.count + 1)
+        self.columns = self.arena.indices(self.count)
         self.merged = <bint*>self.arena.indices_of(self.count, 0)
         self.row = self.arena.doubles_of(self.count + SIDE, INF)
         self.floors = self.arena.doubles(self.count + SIDE)

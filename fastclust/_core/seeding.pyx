@@ -1,5 +1,6 @@
 """Greedy k-means++ (Arthur and Vassilvitskii, SODA 2007)."""
 
+cimport cython
 from libc.string cimport memset
 
 from fastclust._core.arena cimport Arena
@@ -24,6 +25,7 @@ cdef struct Tally:  # for one chunk
     double[MAX_TRIALS] savings
 
 
+@cython.internal
 cdef class Seeder:
     """Each step draws candidates in proportion to their squared distance, and keeps the best.
 

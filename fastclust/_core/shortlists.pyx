@@ -82,7 +82,8 @@ cdef class Shortlists(Finder):
         cdef index a, i
         for a in range(start, stop):
             values = lists.values + a * lists.length
-            self.lengths[a], self.radii[a] = min(self.length, self.count - 1), values[self.length - 1]
+            self.lengths[a] = min(self.length, self.count - 1)
+            self.radii[a] = values[self.length - 1]
             for i in range(self.lengths[a]):
                 self.entries[a * self.length + i] = Entry(
                     values[i], <int>lists.ids[a * lists.length + i], self.neighbours.exact

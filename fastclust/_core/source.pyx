@@ -1,8 +1,10 @@
 """Where distances come from."""
 
-from fastclust._core.formulas cimport AS_IS, finished
+from libc.math cimport M_PI, sin
+
+from fastclust._core.formulas cimport ARC, AS_IS, HALF, ROOT, finished
 from fastclust._core.kernels cimport PAD, SIDE
-from fastclust._core.primitives cimport round_up
+from fastclust._core.primitives cimport INF, round_up
 from fastclust._core.team cimport Task
 
 
@@ -60,6 +62,17 @@ cdef class Packing:
 
     cdef Block cut(self, index start, index count) noexcept nogil:
         return self.source.cut(&self.whole, start, count)
+
+
+def undo_finish(Finish finish, double distance):
+    """The deferred value that stands for a distance."""
+    if finish == ROOT:
+        return distance * distance
+    if finish == HALF:
+        return 2 * distance if distance < 2 else INF
+    if finish == ARC:
+        return (2 * sin(distance / 2)) ** 2 if distance < M_PI else INF
+    return distance
 
 
 def apply_finish(Finish finish, double[:] values):

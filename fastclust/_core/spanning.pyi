@@ -1,3 +1,5 @@
+from typing_extensions import disjoint_base
+
 from .._typing import Floats
 from .clusters import Clusters
 from .kdtree import KdTree
@@ -5,12 +7,15 @@ from .neighbours import Neighbours
 from .source import Source
 from .team import Team
 
+@disjoint_base
 class Forest(Clusters):
     def __init__(self, team: Team, source: Source, cores: Floats | None = None) -> None: ...
     def measure_again(self) -> None: ...
 
+@disjoint_base
 class PassForest(Forest):
     def grow(self, bounds: Source, neighbours: Neighbours) -> None: ...
 
+@disjoint_base
 class TreeForest(Forest):
     def grow(self, tree: KdTree, neighbours: Neighbours) -> None: ...

@@ -1,5 +1,6 @@
 """One-pass questions about input arrays."""
 
+cimport cython
 from libc.math cimport fabs
 
 from fastclust._core.arena cimport Arena
@@ -20,6 +21,7 @@ cdef inline Extent joined(Extent a, Extent b) noexcept nogil:
                   a.finite and b.finite)
 
 
+@cython.internal
 cdef class Survey:
     """Reads an aligned float32 or float64 array of one or two dimensions, with any strides."""
 

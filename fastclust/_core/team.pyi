@@ -1,5 +1,8 @@
+from typing_extensions import disjoint_base
+
 from .._typing import Progress
 
+@disjoint_base
 class Team:
     @property
     def size(self) -> int: ...

@@ -1,8 +1,11 @@
+from typing_extensions import disjoint_base
+
 from .centroids import Centroids
 from .clusters import Clusters
 from .kdtree import KdTree
 from .merging import Finder
 
+@disjoint_base
 class TreeFinder(Finder):
     def __init__(
         self,

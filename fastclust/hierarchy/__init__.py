@@ -1,5 +1,6 @@
 """Hierarchical clustering, with the names and results of ``scipy.cluster.hierarchy``."""
 
+from ._clustering import AgglomerativeClustering
 from ._cuts import Cut, cut_tree, fcluster, fclusterdata, suggest_cut
 from ._dendrogram import dendrogram
 from ._divisive import divisive
@@ -10,6 +11,7 @@ from ._ordering import leaves_list, optimal_leaf_ordering
 from ._statistics import cophenet, cophenetic_correlation, inconsistent
 
 __all__ = [
+    "AgglomerativeClustering",
     "Cut",
     "cophenet",
     "cophenetic_correlation",

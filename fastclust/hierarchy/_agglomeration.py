@@ -7,6 +7,7 @@ import numpy as np
 from .._config import settings
 from .._core.centroids import Centroids
 from .._core.clusters import Clusters
+from .._core.copies import first_copies
 from .._core.farthest import Boxed
 from .._core.kdtree import KdTree
 from .._core.members import Members
@@ -20,7 +21,6 @@ from .._core.rowcache import LEAST_ROWS, RowCache
 from .._core.scanfinder import ScanFinder
 from .._core.shortlists import Shortlists
 from .._core.source import Source, apply_finish
-from .._core.copies import first_copies
 from .._core.team import Team
 from .._core.treefinder import TreeFinder
 from .._machine import require_memory

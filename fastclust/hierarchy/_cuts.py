@@ -193,16 +193,6 @@ def _merges_for(tree: Tree, n_clusters: Any) -> int:
     return tree.count - k
 
 
-def cut_into(tree: Tree, n_clusters: int) -> Indices:
-    """Exactly so many groups, labelled from 0 in order of first appearance."""
-    return labels_by_appearance(tree, np.arange(tree.count - 1) < _merges_for(tree, n_clusters))
-
-
-def cut_at(tree: Tree, height: float) -> Indices:
-    """The groups with no merge above a height, labelled from 0 in order of first appearance."""
-    return labels_by_appearance(tree, tree.greatest_below(tree.heights) <= height)
-
-
 class Cut(NamedTuple):
     """A height at which to cut a tree, and the number of clusters that it gives."""
 

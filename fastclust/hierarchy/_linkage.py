@@ -10,7 +10,7 @@ import numpy as np
 from .._core.precomputed import Precomputed
 from .._parallel import teamwork
 from .._survey import unshift
-from .._typing import Floats, Metric
+from .._typing import Array, Floats, Metric
 from .._validation import as_choice, as_numbers, as_weights
 from ._agglomeration import agglomerate
 from ._input import as_distances
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 METHODS = ("single", "complete", "average", "weighted", "ward", "centroid", "median")
 GEOMETRIC = ("ward", "centroid", "median")
+EUCLIDEAN = (None, "euclidean", "l2", "precomputed")
 REPRESENTATIVES = ("mean", "max", "min")
 WEIGHT_RANGE = 1e30  # keeps products of weights and squares within float64
 MERGE_COST = 2  # nanoseconds for each pair, beside its distance
@@ -80,11 +81,24 @@ def linkage(
            [ 3.,  5., 13.,  3.],
            [ 6.,  7., 28.,  5.]])
     """
-    as_choice(method, "method", METHODS)
     y = as_numbers(y, "y")
-    if method in GEOMETRIC and y.ndim == 2 and metric not in (None, "euclidean", "precomputed"):
-        raise ValueError(f"method={method!r} needs metric='euclidean', not {metric!r}")
-    source, exponent = as_distances(y, metric, "y")
+    return tree_of(y, "y", method, metric, sample_weight, representative, optimal_ordering)
+
+
+def tree_of(
+    data: Array,
+    name: str,
+    method: str,
+    metric: Metric | None,
+    sample_weight: ArrayLike | None = None,
+    representative: str = "mean",
+    optimal_ordering: bool = False,
+) -> Floats:
+    """`linkage`, for data that messages call `name`."""
+    as_choice(method, "method", METHODS)
+    if method in GEOMETRIC and data.ndim == 2 and metric not in EUCLIDEAN:
+        raise ValueError(f"{method} linkage needs metric='euclidean', not {metric!r}")
+    source, exponent = as_distances(data, metric, name)
     if as_choice(representative, "representative", REPRESENTATIVES) != "mean":
         if method != "centroid" or isinstance(source, Precomputed):
             raise ValueError(
@@ -94,16 +108,15 @@ def linkage(
         method = representative
     if optimal_ordering:
         require_room_to_order(source.count)
-    weights = None
-    if sample_weight is not None:
-        weights = _as_sample_weights(sample_weight, source.count)
+    weights = None if sample_weight is None else _as_sample_weights(sample_weight, source.count)
     if source.count == 1:
         return np.empty((0, 4))
     with teamwork(source.count**2 / 2 * (source.cost + MERGE_COST)) as team:
         Z = agglomerate(team, source, method, weights)
     unshift(Z[:, 2], exponent)
     if optimal_ordering:  # a callable metric has left its results in the source
-        Z = optimal_leaf_ordering(Z, source.array if isinstance(source, Precomputed) else y, metric)
+        data = source.array if isinstance(source, Precomputed) else data
+        Z = optimal_leaf_ordering(Z, data, metric)
     return Z
 
 

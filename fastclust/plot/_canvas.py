@@ -24,3 +24,8 @@ def literal(label: object) -> str:
     from matplotlib import rcParams
 
     return str(label).replace("$", r"\$") if rcParams["text.parse_math"] else str(label)
+
+
+def colour(number: int) -> str:
+    """The colour of a cluster in every picture; noise, -1, is grey."""
+    return f"C{number}" if number >= 0 else "0.75"

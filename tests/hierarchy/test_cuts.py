@@ -4,8 +4,6 @@ from numpy.testing import assert_array_equal
 from scipy.cluster import hierarchy
 
 import fastclust
-from fastclust.hierarchy._cuts import cut_at, cut_into
-from fastclust.hierarchy._input import as_tree
 
 from ..datasets import noise, wholesale
 from ..oracles import same_partition
@@ -90,15 +88,13 @@ def test_cut_tree_is_scipys(method):
 
 @each_tree
 def test_cut_tree_replays_the_merges(Z):
-    count, tree = len(Z) + 1, as_tree(Z)
+    count = len(Z) + 1
     nodes, columns = np.arange(count), fastclust.cut_tree(Z).T
     for row, (a, b, height, _) in enumerate(Z):
         nodes[np.isin(nodes, [a, b])] = count + row
         assert same_partition(columns[row + 1], nodes)
-        assert_array_equal(cut_into(tree, count - row - 1), columns[row + 1])
         below = hierarchy.fcluster(Z, np.nextafter(height, -1), "distance")
         assert same_partition(fastclust.cut_tree(Z, height=height), below)
-        assert same_partition(cut_at(tree, height), hierarchy.fcluster(Z, height, "distance"))
 
 
 @pytest.mark.parametrize(

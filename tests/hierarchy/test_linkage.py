@@ -142,7 +142,7 @@ def test_a_matrix_is_not_taken_for_points():
         (MARKS, {"method": "wart"}, "method must be one of"),
         *[(MARKS, {"method": m, "metric": "cosine"}, "needs metric='euclid") for m in GEOMETRIC],
         (MARKS, {"sample_weight": [1, 1]}, "each of the 5 rows"),
-        (MARKS, {"sample_weight": [1, 1, 0, 1, 1]}, "positive, but is 0.0 for row 2"),
+        (MARKS, {"sample_weight": [1, 1, 0, 1, 1]}, "above zero, but is 0.0 for row 2"),
         (MARKS, {"sample_weight": [1, 1, 1e200, 1, 1]}, "must lie between"),
     ],
 )

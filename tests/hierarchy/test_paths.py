@@ -17,7 +17,6 @@ from ..oracles import (
     square_distances,
 )
 
-
 pytestmark = [pytest.mark.kernels, pytest.mark.usefixtures("each_path")]
 
 

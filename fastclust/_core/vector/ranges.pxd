@@ -8,7 +8,8 @@ from fastclust._core.vector.descent cimport measure
 from fastclust._core.vector.packets cimport squares_to_box, squares_to_panel
 
 
-cdef inline uint64_t near_children(const Nodes* tree, index node, const Query* query) noexcept nogil:
+cdef inline uint64_t near_children(const Nodes* tree, index node,
+                                   const Query* query) noexcept nogil:
     cdef double[LINE] keys
     return measure(True, box_at(tree, LINE * node), tree.width, query, keys)
 

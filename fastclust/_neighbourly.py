@@ -1,0 +1,90 @@
+"""The base of the estimators that take any metric and predict from their nearest training rows."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ._core.queries import find_nearest
+from ._core.source import apply_finish
+from ._estimator import Estimator
+from ._parallel import teamwork
+from ._searching import pruning_tree
+from ._sources import Table, fixed_options, from_points
+from ._survey import finite_extent, unshift
+from ._typing import Array, Floats, Indices, Metric
+from ._validation import as_numbers, as_rows
+from .distance import cdist
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+FEW_QUERIES = 256  # fewer are answered by tiles in less time than a tree takes to build
+BAND = 1 << 22  # distances held at a time
+
+
+def training_data(X: ArrayLike, metric: Metric, least: int = 1) -> Array:
+    """Points, or under "precomputed" a matrix, which is not copied. Values are not checked."""
+    array = as_numbers(X, "X")
+    if metric != "precomputed" or array.ndim != 2:
+        array = as_rows(array, "X")
+    if len(array) < least:
+        raise ValueError(f"X has n_samples={len(array)} rows, and at least {least} are needed")
+    return array
+
+
+class Neighbourly(Estimator):
+    metric: Metric
+    _metric: Metric  # as fitted
+    _options: dict[str, Any]
+    _known: Array  # the rows that predict consults; or their numbers, under "precomputed"
+
+    def _remember_rows(
+        self, X: object, data: Array, options: dict[str, Any], rows: Indices | None = None
+    ) -> None:
+        self._remember_columns(X, data.shape[1])
+        self._metric = self.metric
+        if self.metric == "precomputed":
+            self._options, self._known = {}, np.arange(len(data)) if rows is None else rows
+        else:
+            self._options = fixed_options(data, self.metric, options)
+            self._known = data.copy() if rows is None else data[rows]
+
+    def _nearest(self, X: ArrayLike, rank: int = 1) -> tuple[Indices, Floats]:
+        """For each new row: the nearest known row, the first of any ties; and two rows of
+        distances, to that one and to the one of `rank`. With no known rows, those are infinite.
+        """
+        rows = self._new_rows(X)
+        if self._metric == "precomputed":
+            finite_extent(rows, "X")
+        else:
+            table = Table.of(rows, "X")
+        if len(rows) == 0 or len(self._known) == 0:
+            return np.zeros(len(rows), np.intp), np.full((2, len(rows)), np.inf)
+        if self._metric == "precomputed" or callable(self._metric):
+            return self._nearest_in_bands(rows, rank)
+        both = Table.of(self._known, "the training data").stacked(table, "X and the training data")
+        source, exponent = from_points(both, self._metric, **self._options)
+        finish, known = source.defer_finish(), len(self._known)
+        with teamwork(len(rows) * known * source.cost) as team:
+            tree = pruning_tree(team, source, count=known) if len(rows) > FEW_QUERIES else None
+            asked = np.arange(known, source.count, dtype=np.intp)
+            nearest, distances = find_nearest(team, source, known, asked, rank, tree)
+        apply_finish(finish, distances.reshape(-1))
+        unshift(distances, exponent)
+        return nearest, distances
+
+    def _nearest_in_bands(self, rows: Array, rank: int) -> tuple[Indices, Floats]:
+        nearest, distances = np.empty(len(rows), np.intp), np.empty((2, len(rows)))
+        step = max(BAND // len(self._known), 1)
+        for start in range(0, len(rows), step):
+            band = slice(start, start + step)
+            if callable(self._metric):
+                block = cdist(rows[band], self._known, self._metric, **self._options)
+                finite_extent(block, "the result of metric")
+            else:
+                block = rows[band, self._known]
+            nearest[band] = block.argmin(axis=1)
+            distances[:, band] = block.min(axis=1), np.partition(block, rank - 1)[:, rank - 1]
+        return nearest, distances

@@ -1,0 +1,144 @@
+"""DBSCAN."""
+
+from __future__ import annotations
+
+from contextlib import AbstractContextManager, nullcontext
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .._config import config
+from .._core.passregions import PassRegions
+from .._core.points import Euclidean
+from .._core.regions import Regions
+from .._core.source import Source, undo_finish
+from .._core.team import Team
+from .._core.treeregions import TreeRegions
+from .._neighbourly import Neighbourly, training_data
+from .._parallel import teamwork
+from .._searching import lower_bounds, pruning_tree
+from .._sources import from_data
+from .._typing import Array, Floats, Metric
+from .._validation import as_count, as_real, as_weights
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+PAIR_COST = 0.5  # nanoseconds for each pair, beside its distance
+
+
+def jobs(n_jobs: int | None) -> AbstractContextManager[None]:
+    """A positive `n_jobs` is the number of threads. None, or a negative one, is the default."""
+    if n_jobs is None or (isinstance(n_jobs, int) and n_jobs < 0):
+        return nullcontext()
+    return config(threads=as_count(n_jobs, "n_jobs"))
+
+
+class DBSCAN(Neighbourly):
+    """Clusters of rows that have many close neighbours, with scikit-learn's parameters and labels.
+
+    A core row has at least `min_samples` rows within `eps`, itself included. Core rows within
+    `eps` of each other share a cluster. Any other row takes the lowest label among the core rows
+    within `eps`, or else is noise, -1. Memory is linear in n, however dense the data.
+
+    Parameters
+    ----------
+    eps : float
+        See `suggest_eps`.
+    min_samples : int
+    metric : str or callable
+        Any metric of `pdist`, or "precomputed".
+    metric_params : dict, optional
+        Options of the metric.
+    p : float, optional
+        Minkowski's exponent.
+    n_jobs : int, optional
+        The number of threads. None and -1 mean the default; see `config`.
+    algorithm, leaf_size
+        Accepted, with no effect.
+
+    Attributes
+    ----------
+    labels_ : ndarray of shape (n,)
+    core_sample_indices_ : ndarray
+    components_ : ndarray
+        The core rows. Under "precomputed" it is not kept, since it would copy the matrix.
+
+    References
+    ----------
+    M. Ester, H.-P. Kriegel, J. Sander and X. Xu, "A density-based algorithm for discovering
+    clusters in large spatial databases with noise", KDD 1996.
+
+    Examples
+    --------
+    >>> model = DBSCAN(2, min_samples=2).fit([[0], [1], [6], [7], [20]])
+    >>> model.labels_, model.predict([[8], [12]])
+    (array([ 0,  0,  1,  1, -1]), array([ 1, -1]))
+    """
+
+    def __init__(
+        self,
+        eps: float = 0.5,
+        *,
+        min_samples: int = 5,
+        metric: Metric = "euclidean",
+        metric_params: dict[str, Any] | None = None,
+        algorithm: str = "auto",
+        leaf_size: int = 30,
+        p: float | None = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.eps = eps
+        self.min_samples = min_samples
+        self.metric = metric
+        self.metric_params = metric_params
+        self.algorithm = algorithm
+        self.leaf_size = leaf_size
+        self.p = p
+        self.n_jobs = n_jobs
+
+    def fit(self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None) -> DBSCAN:
+        """Cluster the rows. A row counts as `sample_weight` rows, which may be zero or less."""
+        eps = as_real(self.eps, "eps", positive=True)
+        enough, data = as_count(self.min_samples, "min_samples"), training_data(X, self.metric)
+        options = dict(self.metric_params or {})
+        if self.metric == "minkowski" and self.p is not None:
+            options.setdefault("p", self.p)
+        weights = None
+        if sample_weight is not None:
+            weights = as_weights(sample_weight, "sample_weight", len(data), "row", "of any sign")
+        with jobs(self.n_jobs):
+            source, exponent = from_data(data, self.metric, "X", **options)
+            with np.errstate(over="ignore"):
+                radius = undo_finish(source.defer_finish(), np.ldexp(eps, -exponent))
+            with teamwork(source.count**2 / 2 * (source.cost + PAIR_COST)) as team:
+                firsts, is_core = _regions(team, source, min(radius, 1e300), enough, weights).run()
+        numbers = np.cumsum(firsts == np.arange(len(data))) - 1
+        self.core_sample_indices_, self._eps = np.flatnonzero(is_core), eps
+        self._remember_rows(X, data, options, self.core_sample_indices_)
+        self.labels_ = np.append(numbers, -1).take(firsts)
+        return self
+
+    @property
+    def components_(self) -> Array:
+        if self._metric == "precomputed":
+            raise AttributeError("components_ is not kept; use X[model.core_sample_indices_]")
+        return self._known
+
+    def predict(self, X: ArrayLike) -> Array:
+        """The cluster of the nearest core row, if that is within `eps`; and otherwise -1."""
+        with jobs(self.n_jobs):
+            nearest, (distances, _) = self._nearest(X)
+        labels, near = np.full(len(nearest), -1), distances <= self._eps
+        labels[near] = self.labels_[self.core_sample_indices_[nearest[near]]]
+        return labels
+
+
+def _regions(
+    team: Team, source: Source, radius: float, enough: int, weights: Floats | None
+) -> Regions:
+    if (tree := pruning_tree(team, source)) is not None:
+        return TreeRegions(tree, radius, enough, weights)
+    exact = not isinstance(source, Euclidean) or source.is_direct
+    bounds = source if exact else lower_bounds(source)
+    return PassRegions(team, source, bounds, radius, enough, weights, exact)

@@ -1,0 +1,68 @@
+"""Choosing DBSCAN's radius."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .._core.source import apply_finish
+from .._knee import knee
+from .._neighbourly import training_data
+from .._parallel import teamwork
+from .._searching import core_distances, pruning_tree
+from .._sources import from_data
+from .._survey import unshift
+from .._typing import Floats, Metric
+from .._validation import as_count
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+TAIL = 0.01  # the share of the farthest rows that the knee ignores
+
+
+def k_distances(
+    X: ArrayLike, min_samples: int = 5, *, metric: Metric = "euclidean", **options: Any
+) -> Floats:
+    """For each row, the least `eps` that makes it a core row of `DBSCAN`.
+
+    That is the distance to its neighbour number `min_samples`, counting itself as the first.
+
+    Examples
+    --------
+    >>> k_distances([[0], [1], [3], [7]], 2)
+    array([1., 1., 2., 4.])
+    """
+    rank = as_count(min_samples, "min_samples", least=2)
+    source, exponent = from_data(training_data(X, metric, rank), metric, "X", **options)
+    finish = source.defer_finish()
+    with teamwork(source.count**2 / 2 * source.cost) as team:
+        distances, _ = core_distances(team, source, pruning_tree(team, source), rank)
+    apply_finish(finish, distances)
+    unshift(distances, exponent)
+    return distances
+
+
+def suggest_eps(
+    X: ArrayLike, min_samples: int = 5, *, metric: Metric = "euclidean", **options: Any
+) -> float:
+    """The `eps` at the knee of the sorted `k_distances`, where dense rows give way to sparse ones.
+
+    The knee is the point farthest below the chord of the curve. The farthest 1% of the rows are
+    left out of it, so that one outlier does not decide. `fastclust.plot.k_distance` draws it.
+
+    Examples
+    --------
+    >>> round(suggest_eps([[0], [1], [2], [3], [10], [11], [12], [13], [30], [50]], 3), 6)
+    2.0
+    """
+    return eps_at_knee(np.sort(k_distances(X, min_samples, metric=metric, **options)))
+
+
+def eps_at_knee(curve: Floats) -> float:
+    if curve[-1] == 0:
+        raise ValueError("every row of X has min_samples exact copies, so any eps makes it core")
+    bulk = curve[: len(curve) - int(TAIL * len(curve))]
+    at = max(knee(np.arange(len(bulk)), bulk), int(np.searchsorted(curve, 0, "right")))
+    return float(curve[at]) * (1 + 1e-9)  # so that rounding does not leave the knee's own row out

@@ -1,0 +1,237 @@
+"""HDBSCAN."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .._core.condensing import condense
+from .._core.copies import hashes
+from .._core.points import FINISHES, Points
+from .._core.relabel import linkage_matrix
+from .._core.source import apply_finish
+from .._neighbourly import BAND, Neighbourly, training_data
+from .._parallel import teamwork
+from .._sources import from_data
+from .._spanning import spanning_tree
+from .._survey import unshift
+from .._typing import Array, Floats, Indices, Metric
+from .._validation import as_choice, as_count, as_real
+from ..distance import cdist
+from ..hierarchy import cut_tree
+from ._condensed import Condensed, share_of
+from ._dbscan import jobs
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+PAIR_COST = 2  # nanoseconds for each pair, beside its distance
+
+
+class HDBSCAN(Neighbourly):
+    """The most persistent clusters over all densities, with scikit-learn's parameters.
+
+    The spanning tree is exact. Merges at one height happen together, so the partition does not
+    depend on the order of the rows; where heights tie, it can differ from scikit-learn's.
+
+    Parameters
+    ----------
+    min_cluster_size : int
+    min_samples : int, optional
+        A row's core distance is to its neighbour of this number, counting itself as the first.
+        The default is `min_cluster_size`.
+    cluster_selection_epsilon : float
+        Clusters that split apart at a smaller distance stay together.
+    max_cluster_size : int, optional
+        The largest cluster that "eom" may choose.
+    metric : str or callable
+        Any metric of `pdist`, with its options in `metric_params`; or "precomputed".
+    alpha : float
+        Distances, but not core distances, are divided by it.
+    cluster_selection_method : {"eom", "leaf"}
+        By excess of mass, or the leaves of the condensed tree.
+    allow_single_cluster : bool
+    store_centers : {"centroid", "medoid", "both"}, optional
+        Also keep `centroids_` or `medoids_`, weighted by `probabilities_`.
+    n_jobs : int, optional
+        The number of threads. None and -1 mean the default; see `config`.
+    algorithm, leaf_size, copy
+        Accepted, with no effect.
+
+    Attributes
+    ----------
+    labels_ : ndarray of shape (n,)
+        Noise is -1.
+    probabilities_ : ndarray of shape (n,)
+        How long each row stays in its cluster, from 0 to 1.
+    outlier_scores_ : ndarray of shape (n,)
+        GLOSH, from 0 to 1.
+    condensed_tree_ : structured ndarray
+        Each ``child`` leaves its ``parent`` at ``lambda_val``, 1 / distance, with ``child_size``
+        rows. Nodes under n are rows, and n is the root. See `fastclust.plot.condensed_tree`.
+    cluster_nodes_ : ndarray
+        The node of that tree that each label stands for.
+    linkage_matrix_ : ndarray of shape (n - 1, 4)
+        Single linkage under mutual reachability.
+
+    References
+    ----------
+    R. Campello, D. Moulavi, A. Zimek and J. Sander, "Hierarchical density estimates for data
+    clustering, visualization, and outlier detection", ACM TKDD 10(1), 2015.
+
+    Examples
+    --------
+    >>> HDBSCAN(3, 1).fit([[0], [1], [2], [4], [6], [7], [8]]).labels_
+    array([ 0,  0,  0, -1,  1,  1,  1])
+    """
+
+    def __init__(
+        self,
+        min_cluster_size: int = 5,
+        min_samples: int | None = None,
+        cluster_selection_epsilon: float = 0.0,
+        max_cluster_size: int | None = None,
+        metric: Metric = "euclidean",
+        metric_params: dict[str, Any] | None = None,
+        alpha: float = 1.0,
+        algorithm: str = "auto",
+        leaf_size: int = 40,
+        n_jobs: int | None = None,
+        cluster_selection_method: str = "eom",
+        allow_single_cluster: bool = False,
+        store_centers: str | None = None,
+        copy: bool = False,
+    ) -> None:
+        self.min_cluster_size = min_cluster_size
+        self.min_samples = min_samples
+        self.cluster_selection_epsilon = cluster_selection_epsilon
+        self.max_cluster_size = max_cluster_size
+        self.metric = metric
+        self.metric_params = metric_params
+        self.alpha = alpha
+        self.algorithm = algorithm
+        self.leaf_size = leaf_size
+        self.n_jobs = n_jobs
+        self.cluster_selection_method = cluster_selection_method
+        self.allow_single_cluster = allow_single_cluster
+        self.store_centers = store_centers
+        self.copy = copy
+
+    def fit(self, X: ArrayLike, y: object = None) -> HDBSCAN:
+        """Cluster the rows."""
+        least = as_count(self.min_cluster_size, "min_cluster_size", least=2)
+        rank = least if self.min_samples is None else as_count(self.min_samples, "min_samples")
+        alpha = as_real(self.alpha, "alpha", positive=True)
+        epsilon = as_real(self.cluster_selection_epsilon, "cluster_selection_epsilon")
+        as_choice(self.cluster_selection_method, "cluster_selection_method", ["eom", "leaf"])
+        largest = math.inf
+        if self.max_cluster_size is not None:
+            largest = as_count(self.max_cluster_size, "max_cluster_size")
+        if self.store_centers is not None:
+            as_choice(self.store_centers, "store_centers", ["centroid", "medoid", "both"])
+            if self.metric == "precomputed":
+                raise ValueError("store_centers needs observations, not precomputed distances")
+        data, options = training_data(X, self.metric, max(rank, 2)), dict(self.metric_params or {})
+        with jobs(self.n_jobs):
+            self.linkage_matrix_ = _reachability_tree(data, self.metric, options, rank, alpha)
+            self._rank, self._alpha = rank, alpha
+            self._remember_rows(X, data, options)
+            self._select(Condensed(*condense(self.linkage_matrix_, least)), largest, epsilon)
+            self._store_centres()
+        return self
+
+    def _select(self, tree: Condensed, largest: float, epsilon: float) -> None:
+        single = bool(self.allow_single_cluster)
+        by_mass = self.cluster_selection_method == "eom"
+        owners = tree.owners(tree.by_excess_of_mass(largest, single) if by_mass else tree.leaves())
+        if epsilon:
+            owners = tree.widened(owners, epsilon, single)
+        clusters, deaths, births = owners[tree.homes], tree.deaths(), tree.births.copy()
+        if owners[0] == 0:  # the root holds every row, so its cluster is those that last
+            births[0] = 1 / epsilon if epsilon else deaths[0]
+            clusters[tree.levels < births[0]] = -1
+        self.labels_, chosen = _numbered_by_first_row(clusters, len(owners))
+        self.probabilities_ = share_of(tree.levels, deaths[clusters]) * (clusters >= 0)
+        self.outlier_scores_ = tree.outlier_scores()
+        self.condensed_tree_, self.cluster_nodes_ = tree.records(), chosen + len(clusters)
+        # A split is at the first level that parts the clusters; the root's bound is inclusive.
+        bounds = np.where(chosen > 0, np.nextafter(births[chosen], np.inf), births[chosen])
+        self._least_levels = np.append(bounds, np.inf)
+
+    def _store_centres(self) -> None:
+        for name in "centroids_", "medoids_":
+            vars(self).pop(name, None)
+        if self.store_centers is None:
+            return
+        order = np.argsort(self.labels_, kind="stable")
+        groups = np.split(order, np.cumsum(np.bincount(self.labels_ + 1))[:-1])[1:]
+        # Beside enough copies of one row, the others' probabilities are zero, but never all.
+        members = [(self._known[rows], self.probabilities_[rows]) for rows in groups]
+        shape = len(members), self.n_features_in_
+        if self.store_centers != "medoid":
+            self.centroids_ = np.reshape([np.average(x, 0, w) for x, w in members], shape)
+        if self.store_centers != "centroid":
+            self.medoids_ = np.reshape([self._medoid(x, w) for x, w in members], shape)
+
+    def _medoid(self, rows: Array, weights: Floats) -> Array:
+        sums = [
+            np.einsum("ij,j->i", cdist(band, rows, self._metric, **self._options), weights)
+            for band in np.array_split(rows, len(rows) ** 2 // BAND + 1)
+        ]
+        medoid: Array = rows[np.concatenate(sums).argmin()]
+        return medoid
+
+    def predict(self, X: ArrayLike) -> Array:
+        """The cluster of the nearest training row, if a new row would be dense enough to join it.
+
+        It must reach that row, by their distance and its own core distance among the training
+        rows, before the cluster splits from its parent. Training rows keep their labels.
+        """
+        self._require_fitted()
+        with jobs(self.n_jobs):
+            nearest, (distances, cores) = self._nearest(X, self._rank)
+        labels = self.labels_[nearest]
+        with np.errstate(divide="ignore"):
+            levels = 1 / np.maximum(distances / self._alpha, cores)
+        return np.where((levels >= self._least_levels[labels]) | (distances == 0), labels, -1)
+
+    def dbscan_clustering(self, cut_distance: float, min_cluster_size: int = 5) -> Array:
+        """Labels for a cut under `cut_distance`: DBSCAN's clusters, with no border rows."""
+        self._require_fitted()
+        groups = cut_tree(self.linkage_matrix_, height=as_real(cut_distance, "cut_distance"))[:, 0]
+        large = np.bincount(groups) >= as_count(min_cluster_size, "min_cluster_size")
+        return np.where(large, np.cumsum(large) - 1, -1).take(groups)
+
+
+def _reachability_tree(
+    data: Array, metric: Metric, options: dict[str, Any], rank: int, alpha: float
+) -> Floats:
+    source, exponent = from_data(data, metric, "X", **options)
+    if metric == "haversine" and alpha != 1:
+        raise ValueError("alpha must be 1 under haversine distance")
+    finish = source.defer_finish()
+    factor = alpha**2 if finish == FINISHES["root"] else alpha  # alpha, in the source's units
+    with teamwork(source.count**2 / 2 * (source.cost + PAIR_COST)) as team:
+        order = None
+        if isinstance(source, Points):  # rounding depends on the order of rows, so fix that
+            order = hashes(team, source.originals).argsort()
+            source.select(order)
+        ends, heights = spanning_tree(team, source, rank, factor)
+        heights /= max(factor, 1)  # either way round, the finish sees no value beyond its range
+        apply_finish(finish, heights)
+        heights /= min(alpha, 1)
+        Z = linkage_matrix(team, ends if order is None else order.take(ends), heights, True)
+    unshift(Z[:, 2], exponent)
+    return Z
+
+
+def _numbered_by_first_row(clusters: Indices, count: int) -> tuple[Indices, Indices]:
+    """Labels for the rows, with -1 kept; and the cluster that each label stands for."""
+    firsts = np.full(count + 1, len(clusters))
+    np.minimum.at(firsts, clusters, np.arange(len(clusters)))
+    chosen = np.argsort(firsts[:-1])[: np.count_nonzero(firsts[:-1] < len(clusters))]
+    labels = np.full(count + 1, -1)
+    labels[chosen] = np.arange(len(chosen))
+    return labels[clusters], chosen

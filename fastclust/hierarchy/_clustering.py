@@ -1,0 +1,146 @@
+"""Agglomerative clustering as an estimator."""
+
+from __future__ import annotations
+
+import heapq
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from .._neighbourly import Neighbourly, training_data
+from .._typing import Array, Floats, Indices, Metric
+from .._validation import as_choice, as_count, as_real
+from ._cuts import cut_tree
+from ._linkage import METHODS, tree_of
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+
+class AgglomerativeClustering(Neighbourly):
+    """`linkage` and a cut, with scikit-learn's parameters, attributes and label numbers.
+
+    Parameters
+    ----------
+    n_clusters : int or None
+    metric : str or callable
+        Any metric of `pdist`, or "precomputed", which every linkage takes.
+    linkage : {"ward", "complete", "average", "single", "weighted", "centroid", "median"}
+    distance_threshold : float, optional
+        Merges at or above this height are not made. Needs ``n_clusters=None``.
+    connectivity : None
+        Not supported.
+    memory, compute_full_tree, compute_distances
+        Accepted, with no effect: the whole tree and its heights are always kept.
+
+    Attributes
+    ----------
+    labels_ : ndarray of shape (n,)
+    linkage_matrix_ : ndarray of shape (n - 1, 4)
+        For `dendrogram` and the other functions on trees.
+    children_, distances_ : ndarray
+        Its first two columns, and its third.
+    n_clusters_, n_leaves_, n_connected_components_ : int
+
+    Examples
+    --------
+    >>> model = AgglomerativeClustering(2, linkage="complete").fit([[10], [7], [28], [20], [35]])
+    >>> model.labels_, model.predict([[30]]), model.cut(3)
+    (array([0, 0, 1, 0, 1]), array([1]), array([1, 1, 0, 2, 0]))
+    """
+
+    def __init__(
+        self,
+        n_clusters: int | None = 2,
+        *,
+        metric: Metric = "euclidean",
+        memory: object = None,
+        connectivity: None = None,
+        compute_full_tree: bool | str = "auto",
+        linkage: str = "ward",
+        distance_threshold: float | None = None,
+        compute_distances: bool = False,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.metric = metric
+        self.memory = memory
+        self.connectivity = connectivity
+        self.compute_full_tree = compute_full_tree
+        self.linkage = linkage
+        self.distance_threshold = distance_threshold
+        self.compute_distances = compute_distances
+
+    def fit(
+        self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None
+    ) -> AgglomerativeClustering:
+        """Build the tree and cut it. Weights must be positive."""
+        if self.connectivity is not None:
+            raise NotImplementedError(
+                "connectivity is not supported; use scikit-learn's AgglomerativeClustering for it"
+            )
+        method, data = as_choice(self.linkage, "linkage", METHODS), training_data(X, self.metric)
+        _check_cut(self.n_clusters, self.distance_threshold, len(data))
+        self.linkage_matrix_ = tree_of(data, "X", method, self.metric, sample_weight)
+        self.n_leaves_, self.n_connected_components_ = len(data), 1
+        self._remember_rows(X, data, {})
+        self.labels_ = _labels(self.linkage_matrix_, self.n_clusters, self.distance_threshold)
+        return self
+
+    @property
+    def children_(self) -> Indices:
+        return self.linkage_matrix_[:, :2].astype(np.intp)
+
+    @property
+    def distances_(self) -> Floats:
+        return self.linkage_matrix_[:, 2]
+
+    @property
+    def n_clusters_(self) -> int:
+        return int(self.labels_.max()) + 1
+
+    def cut(
+        self, n_clusters: int | None = None, *, distance_threshold: float | None = None
+    ) -> Indices:
+        """Cut the fitted tree again, and return the new `labels_`.
+
+        The model becomes what a fit with these parameters would have given.
+        """
+        self._require_fitted()
+        _check_cut(n_clusters, distance_threshold, self.n_leaves_)
+        self.labels_ = _labels(self.linkage_matrix_, n_clusters, distance_threshold)
+        self.n_clusters, self.distance_threshold = n_clusters, distance_threshold
+        return self.labels_
+
+    def predict(self, X: ArrayLike) -> Array:
+        """The label of the nearest training row. Under "precomputed", `X` is distances to those."""
+        nearest, _ = self._nearest(X)
+        return self.labels_.take(nearest)
+
+
+def _check_cut(n_clusters: int | None, threshold: float | None, count: int) -> None:
+    if (n_clusters is None) == (threshold is None):
+        raise ValueError("exactly one of n_clusters and distance_threshold must be None")
+    if n_clusters is None:
+        as_real(threshold, "distance_threshold")
+    elif as_count(n_clusters, "n_clusters") > count:
+        raise ValueError(f"X has n_samples={count} rows, fewer than n_clusters={n_clusters}")
+
+
+def _labels(Z: Floats, n_clusters: int | None, threshold: float | None) -> Indices:
+    """scikit-learn numbers clusters by their place in the heap from which it splits them."""
+    count = len(Z) + 1
+    if n_clusters is None:
+        groups = cut_tree(Z, height=threshold)[:, 0]
+    else:
+        groups = cut_tree(Z, n_clusters)[:, 0]
+    heap = [-(2 * count - 2)]
+    for first, second in Z[::-1, :2][: groups.max()].astype(np.intp).tolist():
+        heapq.heappush(heap, -first)
+        heapq.heappushpop(heap, -second)
+    nodes = -np.array(heap)
+    leftmost = np.concatenate([np.arange(count), Z[:, 0].astype(np.intp)])
+    while (nodes >= count).any():
+        nodes = leftmost[nodes]
+    numbers = np.empty(len(nodes), np.intp)
+    numbers[groups[nodes]] = np.arange(len(nodes))
+    return numbers.take(groups)

@@ -1,0 +1,244 @@
+"""k-means."""
+
+from __future__ import annotations
+
+import math
+import warnings
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from ._config import config
+from ._core.centres import assign
+from ._core.lloyd import Lloyd
+from ._core.means import Means
+from ._core.seeding import seed
+from ._core.team import Team
+from ._estimator import Estimator
+from ._parallel import teamwork
+from ._survey import finite_extent, ready_to_square, unshifted
+from ._typing import Array, Floats, Indices
+from ._validation import as_choice, as_count, as_generator, as_real, as_rows, as_weights
+from .distance import cdist
+from .hierarchy import leaves_list, linkage
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+__all__ = ["KMeans"]
+
+TRIALS = 8  # candidates for each centre: a vector holds them for the price of one
+PANEL = 16  # up to this many centres are always compared together, so their order is moot
+POINT_COST, COLUMN_COST = 5, 0.02  # nanoseconds for a point, and for a column of each centre
+USUAL_ITERATIONS = 10
+
+
+class Run(NamedTuple):
+    inertia: float
+    centres: Floats
+    labels: Array
+    iterations: int
+
+
+class KMeans(Estimator):
+    """k-means by Lloyd's algorithm, with scikit-learn's parameters and attributes.
+
+    Exact bounds skip most of the work, and leave the labels as they would be without them.
+    Float32 input is clustered in float32; sums are always in float64.
+
+    Parameters
+    ----------
+    n_clusters : int
+    init : {"k-means++", "random"}, array_like of shape (n_clusters, d), or callable
+        Greedy k-means++, rows drawn by weight, the centres themselves, or a function
+        ``init(X, n_clusters, random_state)`` that returns them.
+    n_init : int or "auto"
+        The number of starts, of which the one with the least inertia is kept. "auto" is 10 for
+        "random" or a callable, and otherwise 1.
+    max_iter : int
+    tol : float
+        Stop once the centres' squared moves add up to no more than this times the mean variance
+        of the columns.
+    random_state : int, RandomState, Generator or None
+        A seed gives other starts than in scikit-learn.
+    verbose, copy_x, algorithm
+        Accepted, with no effect. Input is never changed; see `config` for progress.
+
+    Attributes
+    ----------
+    cluster_centers_ : ndarray of shape (n_clusters, d)
+    labels_ : ndarray of shape (n,)
+    inertia_ : float
+        The weighted sum of the squared distances from each row to its centre.
+    n_iter_ : int
+
+    Examples
+    --------
+    >>> model = KMeans(2, init=[[0], [30]]).fit([[10], [7], [28], [13], [35]])
+    >>> model.cluster_centers_.ravel(), model.predict([[12], [40]]).tolist()
+    (array([10. , 31.5]), [0, 1])
+    """
+
+    def __init__(
+        self,
+        n_clusters: int = 8,
+        *,
+        init: str | ArrayLike | Callable[..., ArrayLike] = "k-means++",
+        n_init: int | str = "auto",
+        max_iter: int = 300,
+        tol: float = 1e-4,
+        verbose: int = 0,
+        random_state: Any = None,
+        copy_x: bool = True,
+        algorithm: str = "lloyd",
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.init = init
+        self.n_init = n_init
+        self.max_iter = max_iter
+        self.tol = tol
+        self.verbose = verbose
+        self.random_state = random_state
+        self.copy_x = copy_x
+        self.algorithm = algorithm
+
+    def fit(self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None) -> KMeans:
+        """Find the centres. Rows of zero weight get a label and have no say."""
+        rows, count = as_rows(X, "X"), as_count(self.n_clusters, "n_clusters")
+        max_iter, tol = as_count(self.max_iter, "max_iter"), as_real(self.tol, "tol")
+        if len(rows) < count:
+            raise ValueError(f"X has n_samples={len(rows)} rows, fewer than n_clusters={count}")
+        weights, weight_shift = _as_sample_weights(sample_weight, len(rows))
+        points, shift = ready_to_square(rows, finite_extent(rows, "X"))
+        generator = as_generator(self.random_state)
+
+        def run(team: Team) -> Run:
+            if isinstance(self.init, str) and self.init == "k-means++":
+                chances = generator.random((count, TRIALS))
+                chosen, labels, squares = seed(team, points, weights, chances)
+                start = points[chosen]
+            else:
+                start = np.ldexp(self._start(rows, count, weights, generator), shift)
+                labels, squares = np.empty(len(rows), np.intc), None
+            centres = start.astype(points.dtype).astype(np.float64)
+            lloyd = Lloyd(team, points, weights, labels, centres, _order(centres), squares)
+            iterations = lloyd.run(max_iter, tol)
+            return Run(_total(lloyd.squares(), weights), centres, labels, iterations)
+
+        starts = self._starts()
+        with teamwork(starts * USUAL_ITERATIONS * _work(points, count)) as team:
+            best = min((run(team) for _ in range(starts)), key=lambda run: run.inertia)
+        self.inertia_ = unshifted(best.inertia, -2 * shift - weight_shift)
+        self.cluster_centers_: Array = np.ldexp(best.centres, -shift).astype(rows.dtype)
+        self.labels_, self.n_iter_ = best.labels, best.iterations
+        self._remember_columns(X, rows.shape[1])
+        if (found := np.count_nonzero(np.bincount(best.labels))) < count:
+            message = f"only {found} of n_clusters={count} clusters have rows; X may repeat rows"
+            warnings.warn(message, stacklevel=2)
+        return self
+
+    def _starts(self) -> int:
+        if isinstance(self.init, str):
+            usual = 10 if as_choice(self.init, "init", ["k-means++", "random"]) == "random" else 1
+        else:
+            usual = 10 if callable(self.init) else 0
+        asked = usual if self.n_init == "auto" else as_count(self.n_init, "n_init")
+        return asked if usual else 1
+
+    def _start(self, rows: Array, count: int, weights: Floats | None, generator: Any) -> Floats:
+        if isinstance(self.init, str):
+            if weights is not None and np.count_nonzero(weights) < count:
+                raise ValueError(f"init='random' needs {count} rows with a positive sample_weight")
+            chances = None if weights is None else weights / weights.sum()
+            start = rows[generator.choice(len(rows), count, replace=False, p=chances)]
+        elif callable(self.init):
+            state = np.random.RandomState(int(generator.random() * 2**32))
+            start = as_rows(self.init(rows.copy(), count, random_state=state), "init")
+        else:
+            start = as_rows(self.init, "init")
+        if start.shape != (count, rows.shape[1]):
+            raise ValueError(f"init must have shape {(count, rows.shape[1])}, not {start.shape}")
+        finite_extent(start, "init")
+        return np.array(start, np.float64)
+
+    def predict(self, X: ArrayLike) -> Array:
+        """The number of the nearest centre to each row; the lowest, if several tie."""
+        return nearest_centres(self._new_rows(X), self.cluster_centers_)
+
+    def transform(self, X: ArrayLike) -> Array:
+        """The distance from each row to each centre."""
+        rows = self._new_rows(X)
+        finite_extent(rows, "X")
+        return cdist(rows, self.cluster_centers_).astype(rows.dtype, copy=False)
+
+    def fit_transform(
+        self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None
+    ) -> Array:
+        return self.fit(X, y, sample_weight).transform(X)
+
+    def score(
+        self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None
+    ) -> float:
+        """Minus the inertia of these rows about the fitted centres."""
+        rows = self._new_rows(X)
+        labels, centres = self.predict(rows), self.cluster_centers_.astype(np.float64)
+        weights, weight_shift = _as_sample_weights(sample_weight, len(rows))
+        if len(rows) == 0:
+            return 0.0
+        with teamwork(_work(rows, 1)) as team:
+            squares = Means(team, rows, None, labels, centres).squares()
+        return -unshifted(_total(squares, weights), -weight_shift)
+
+    def get_feature_names_out(self, input_features: object = None) -> Array:
+        """Names for the columns of `transform`."""
+        self._require_fitted()
+        return np.array([f"kmeans{i}" for i in range(len(self.cluster_centers_))], dtype=object)
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import TransformerTags
+
+        tags = super().__sklearn_tags__()
+        tags.transformer_tags = TransformerTags(preserves_dtype=["float64", "float32"])
+        return tags
+
+
+def nearest_centres(rows: Array, centres: Array) -> Array:
+    """The comparison itself shows up values that are not finite, so sound rows are read once."""
+    labels = np.empty(len(rows), np.intc)
+    centres = np.ascontiguousarray(centres)
+    if centres.dtype != rows.dtype:
+        rows, centres = rows.astype(np.float64, copy=False), centres.astype(np.float64, copy=False)
+    with teamwork(_work(rows, len(centres))) as team:
+        if len(rows) and not assign(team, rows, centres, labels):
+            finite_extent(rows, "X")
+            both = np.concatenate([rows, centres])
+            both = ready_to_square(both, finite_extent(both, "X and the centres"))[0]
+            assign(team, both[: len(rows)], both[len(rows) :], labels)
+    return labels
+
+
+def _work(points: Array, count: int) -> float:
+    return float(len(points) * (POINT_COST + COLUMN_COST * points.shape[1] * max(count, PANEL)))
+
+
+def _order(centres: Floats) -> Indices:
+    """An order of the centres in which near ones are together."""
+    if len(centres) <= PANEL:
+        return np.arange(len(centres), dtype=np.intp)
+    with config(progress=False):
+        return leaves_list(linkage(centres, "ward", "euclidean")).astype(np.intp)
+
+
+def _as_sample_weights(value: ArrayLike | None, count: int) -> tuple[Floats | None, int]:
+    """Weights of at most 1, and the power of two that they were multiplied by."""
+    if value is None:
+        return None, 0
+    spread = np.full(count, value) if np.isscalar(value) else value
+    weights = as_weights(spread, "sample_weight", count, "row", "not negative")
+    shift = -math.frexp(weights.max())[1]
+    return np.ldexp(weights, shift), shift
+
+
+def _total(squares: Floats, weights: Floats | None) -> float:
+    return float((squares if weights is None else squares * weights).sum())

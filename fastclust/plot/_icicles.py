@@ -1,0 +1,71 @@
+"""The picture of HDBSCAN's condensed tree."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from .._typing import Floats, Indices
+from ._canvas import axes_to_draw_on, colour
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from ..density import HDBSCAN
+
+MOST_STEPS = 200  # in the outline of one cluster
+
+
+def condensed_tree(model: HDBSCAN, *, ax: Axes | None = None) -> Axes:
+    """Draw a fitted HDBSCAN's clusters as icicles, as wide as the rows they still hold.
+
+    Density rises downward. The chosen clusters, and all below them, have their labels' colours.
+    """
+    model._require_fitted()
+    ax = axes_to_draw_on(ax)
+    from matplotlib.collections import LineCollection, PolyCollection
+
+    records, count = model.condensed_tree_, len(model.labels_)
+    finite = records["lambda_val"][np.isfinite(records["lambda_val"])]
+    bottom = 1.05 * (finite.max() if len(finite) else 1)  # repeated rows never leave
+    levels, parents = records["lambda_val"].clip(max=bottom), records["parent"] - count
+    splits = len(records) - count  # the clusters' records come first
+    births = np.append(0, levels[:splits])
+    sizes = np.append(count, records["child_size"][:splits])
+    middles = _middles(parents[:splits], sizes)
+    labels = np.full(splits + 1, -1)
+    labels[model.cluster_nodes_ - count] = np.arange(len(model.cluster_nodes_))
+    for child, parent in enumerate(parents[:splits], 1):
+        labels[child] = max(labels[child], labels[parent])
+
+    order = np.lexsort((levels, parents))
+    outlines = []
+    for cluster, own in enumerate(np.split(order, np.cumsum(np.bincount(parents))[:-1])):
+        left = sizes[cluster] - np.cumsum(records["child_size"][own]) + records["child_size"][own]
+        steps = np.linspace(0, len(own) - 1, min(len(own), MOST_STEPS)).astype(int)
+        y = np.append(births[cluster], levels[own[steps]]).repeat(2)[1:-1]
+        half = left[steps].repeat(2) / 2
+        outlines.append(
+            np.column_stack([middles[cluster] + np.r_[half, -half[::-1]], np.r_[y, y[::-1]]])
+        )
+    ends = [(middles[parents[:splits]], births[1:]), (middles[1:], births[1:])]
+    ax.add_collection(PolyCollection(outlines, color=list(map(colour, labels)), linewidths=0.5))
+    ax.add_collection(
+        LineCollection(list(np.transpose(ends, (2, 0, 1))), colors="0.3", linewidths=0.7)
+    )
+    ax.set(xlim=(0, count), ylim=(bottom, 0), xticks=[], ylabel="λ = 1 / distance")
+    ax.set_xlabel(f"width: rows still in the cluster, of {count:,}")
+    return ax
+
+
+def _middles(parents: Indices, sizes: Indices) -> Floats:
+    """Children divide their parent's span in proportion to their sizes."""
+    totals = np.bincount(parents, sizes[1:], len(sizes))
+    starts, spans, used = np.zeros(len(sizes)), sizes.astype(float), np.zeros(len(sizes))
+    for child, parent in enumerate(parents, 1):
+        spans[child] = spans[parent] * sizes[child] / totals[parent]
+        starts[child] = starts[parent] + used[parent]
+        used[parent] += spans[child]
+    middles: Floats = starts + spans / 2
+    return middles

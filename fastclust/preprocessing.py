@@ -1,0 +1,136 @@
+"""Preparing a table for clustering. Each function returns a new array."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ._survey import finite_extent
+from ._typing import Array, Floats
+from ._validation import as_choice, as_points, as_real
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+__all__ = ["find_outliers", "normalize", "standardize"]
+
+QUARTILE = 0.6744897501960817  # of the standard normal distribution
+TAIL = 0.95  # the quantile that measures each side of a column, for `find_outliers`
+NORMAL_TAIL = 1.6448536269514722
+
+
+def _table(X: ArrayLike) -> Floats:
+    points = as_points(X, "X")
+    finite_extent(points, "X")
+    if len(points) == 0:
+        raise ValueError("X has no rows")
+    return points
+
+
+def _powers_of_two(values: Floats, axis: int) -> Floats:
+    """Near the largest magnitude along an axis. Dividing by them is exact, and safe to square."""
+    largest = np.maximum(values.max(axis, keepdims=True), -values.min(axis, keepdims=True))
+    powers: Floats = np.ldexp(0.5, np.frexp(largest)[1])
+    return powers
+
+
+def centres_and_scales(points: Floats, method: str) -> tuple[Floats, Floats]:
+    """What `standardize` subtracts from each column, and then divides by."""
+    robust = as_choice(method, "method", ["zscore", "robust"]) == "robust"
+    units = _powers_of_two(points, 0)[0]
+    gaps = points / units
+    first = gaps[0].copy()
+    gaps -= first  # exactly zero in a constant column
+    centres, scales = (first + gaps.mean(axis=0)) * units, gaps.std(axis=0) * units
+    if robust:
+        low, centres, high = np.quantile(points, [0.25, 0.5, 0.75], axis=0)
+        scales = np.where(high > low, high - low, scales)
+    return centres, np.where(scales > 0, scales, 1.0)
+
+
+def standardize(X: ArrayLike, method: str = "zscore") -> Floats:
+    """Put the columns on one scale, so that none takes over the distances.
+
+    Parameters
+    ----------
+    X : array_like of shape (n, d)
+    method : {"zscore", "robust"}
+        Subtract the mean and divide by the standard deviation; or subtract the median and divide
+        by the interquartile range, which outliers do not inflate. Where that range is zero, the
+        standard deviation stands in. A constant column becomes zeros.
+
+    Examples
+    --------
+    >>> standardize([[1, 5], [3, 5]])
+    array([[-1.,  0.],
+           [ 1.,  0.]])
+    """
+    points = _table(X)
+    centres, scales = centres_and_scales(points, method)
+    return (points - centres) / scales
+
+
+def normalize(X: ArrayLike) -> Floats:
+    """Scale each row to unit Euclidean length, so that only its proportions count.
+
+    A row of zeros stays as it is.
+
+    Examples
+    --------
+    >>> normalize([[3, 4], [0, 0]])
+    array([[0.6, 0.8],
+           [0. , 0. ]])
+    """
+    points = _table(X)
+    rows = points / _powers_of_two(points, 1)
+    lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))
+    rows /= np.where(lengths > 0, lengths, 1.0)[:, None]
+    return rows
+
+
+def find_outliers(X: ArrayLike, threshold: float = 3.0) -> Array:
+    """Mark the rows that lie far from the bulk of a table.
+
+    Each value's gap from its column's median is divided by the spread on its own side, read from
+    the 5% or 95% quantile, so the long side of a skewed column is not held against it. A row's
+    distance is the length of those gaps. It is an outlier when that passes the upper quartile of
+    all distances by `threshold` times their spread. At most a quarter of the rows can be marked,
+    and a group of over 5% that lies far out in a column is taken for part of the bulk.
+
+    Returns
+    -------
+    ndarray of bool, of shape (n,)
+
+    Examples
+    --------
+    >>> find_outliers([[x % 7] for x in range(30)] + [[1000]]).nonzero()
+    (array([30]),)
+    """
+    points, threshold = _table(X), as_real(threshold, "threshold", positive=True)
+    squares = np.zeros(len(points))
+    for column in points.T:
+        gaps = column / _powers_of_two(column, 0)
+        gaps -= np.median(gaps)
+        below, above = _reach(-gaps), _reach(gaps)
+        with np.errstate(over="ignore"):
+            squares += (gaps / np.where(gaps < 0, below, above)) ** 2
+    distances = np.sqrt(squares.clip(max=1e300))
+    middle, quartile, tail = np.quantile(distances, [0.5, 0.75, TAIL], method="lower")
+    spread = max((quartile - middle) / QUARTILE, (tail - middle) / NORMAL_TAIL, 1.0)
+    outliers: Array = distances > quartile + threshold * spread
+    return outliers
+
+
+def _reach(gaps: Floats) -> float:
+    """The spread on the positive side, as a normal distribution's standard deviation.
+
+    Where under 5% of the values are on this side, the other side's or else their own median serves.
+    """
+    near, far = (
+        np.quantile(gaps, TAIL, method="lower"),
+        -np.quantile(gaps, 1 - TAIL, method="higher"),
+    )
+    outside = gaps[gaps > 0]
+    reach = near if near > 0 else far if far > 0 else np.median(outside) if len(outside) else 1.0
+    return float(reach) / NORMAL_TAIL

@@ -1,0 +1,193 @@
+"""Choosing the number of clusters."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ._knee import knee
+from ._labels import Labelling, as_labelling
+from ._scatter import scatter_of
+from ._silhouette import silhouettes
+from ._sources import from_data
+from ._survey import finite_extent, unshifted
+from ._typing import Array, Floats, Metric
+from ._validation import as_choice, as_count, as_generator, as_real, as_rows
+from .hierarchy import cut_tree
+from .hierarchy._linkage import METHODS, tree_of
+from .kmeans import KMeans
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+__all__ = ["KChoice", "choose_k"]
+
+COLUMNS = np.dtype(
+    [
+        ("k", np.int64),
+        ("inertia", np.float64),
+        ("silhouette", np.float64),
+        ("calinski_harabasz", np.float64),
+        ("davies_bouldin", np.float64),
+        ("smallest", np.int64),
+        ("eligible", np.bool_),
+    ]
+)
+WEAK = 0.25  # Kaufman and Rousseeuw's silhouette for "no substantial structure"
+
+
+@dataclass(frozen=True)
+class KChoice:
+    """What `choose_k` found. Print it for the table and the verdict.
+
+    Attributes
+    ----------
+    table : structured ndarray
+        A row for each k: ``k``, ``inertia``, ``silhouette``, ``calinski_harabasz``,
+        ``davies_bouldin``, the size of the ``smallest`` cluster, and whether k is ``eligible``.
+        ``pandas.DataFrame(table)`` takes it as it is.
+    elbow, silhouette, calinski_harabasz : int
+        The pick of each method, among all k.
+    best_k : int or None
+        The eligible k with the highest silhouette; None if no k is eligible.
+    reason : str
+    labels : dict
+        The labels for each k.
+    linkage_matrix : ndarray or None
+        The tree that was cut, unless the method was k-means.
+    """
+
+    table: Array
+    elbow: int
+    silhouette: int
+    calinski_harabasz: int
+    best_k: int | None
+    reason: str
+    labels: dict[int, Array] = field(repr=False)
+    linkage_matrix: Floats | None = field(repr=False)
+
+    def __str__(self) -> str:
+        lines = ["  k      inertia  silhouette  Calinski-Harabasz  Davies-Bouldin  smallest"]
+        for k, inertia, silhouette, ratio, overlap, smallest, _ in self.table.tolist():
+            lines.append(
+                f"{k:3}{inertia:13.6g}{silhouette:12.3f}{ratio:19.6g}{overlap:16.3f}{smallest:10,}"
+            )
+        picks = f"silhouette: {self.silhouette}, Calinski-Harabasz: {self.calinski_harabasz}"
+        return "\n".join([*lines, f"Elbow: {self.elbow}, {picks}.", self.reason])
+
+
+def choose_k(
+    X: ArrayLike,
+    ks: Iterable[int] = range(2, 11),
+    method: str = "kmeans",
+    *,
+    metric: Metric = "euclidean",
+    min_share: float = 0.01,
+    sample_size: int | None = None,
+    random_state: Any = 0,
+) -> KChoice:
+    """Cluster for each k, score the results, and recommend one.
+
+    A linkage builds one tree and cuts it for each k. One pass over the distances gives all the
+    silhouettes. Scores reward setting outliers apart, so a k is eligible only if it has at least
+    two substantial clusters, and more of them than every smaller k that was tried.
+
+    Parameters
+    ----------
+    X : array_like of shape (n, d)
+    ks : iterable of int
+        From 2 to n - 1.
+    method : "kmeans" or a method of `linkage`
+    metric : str or callable
+        For a linkage and the silhouette. Inertia and the other scores are Euclidean.
+    min_share : float
+        A substantial cluster has at least this share of the rows, and at least two.
+    sample_size : int, optional
+        Take the silhouettes within a random sample of rows, since their time is quadratic.
+    random_state : int, RandomState, Generator or None
+        For k-means and the sample.
+
+    Examples
+    --------
+    >>> X = [[0], [1], [2], [10], [11], [12], [20], [21], [22]]
+    >>> choice = choose_k(X, range(2, 6), "ward")
+    >>> choice.best_k, choice.table["smallest"].tolist()
+    (3, [3, 3, 1, 1])
+    """
+    rows = as_rows(X, "X")
+    finite_extent(rows, "X")
+    counts = sorted({as_count(k, "each of ks", least=2) for k in ks})
+    if not counts or counts[-1] >= len(rows):
+        raise ValueError(f"ks must hold numbers from 2 to n - 1 = {len(rows) - 1}, not {counts}")
+    least = max(as_real(min_share, "min_share") * len(rows), 2)
+    if metric == "precomputed":
+        raise ValueError("choose_k needs observations, since inertia is about centres")
+    if as_choice(method, "method", ["kmeans", *METHODS]) == "kmeans":
+        tree = None
+        labels = [KMeans(k, random_state=random_state).fit_predict(rows) for k in counts]
+    else:
+        tree = tree_of(rows, "X", method, metric)
+        labels = list(cut_tree(tree, counts).T)
+    labellings = [as_labelling(some, len(rows)) for some in labels]
+    if len(labellings[0].sizes) < 2:
+        raise ValueError("all the rows of X are the same, so there is nothing to cluster")
+
+    table = np.zeros(len(counts), COLUMNS)
+    table["k"] = counts
+    table["silhouette"] = _mean_silhouettes(rows, labellings, metric, sample_size, random_state)
+    most = 1
+    for row, labelling in zip(table, labellings, strict=True):
+        scatter = scatter_of(rows, labelling)
+        row["inertia"] = unshifted(scatter.squares.sum(), -2 * scatter.shift)
+        row["calinski_harabasz"] = scatter.calinski_harabasz()
+        row["davies_bouldin"] = scatter.davies_bouldin()
+        row["smallest"] = labelling.sizes.min()
+        substantial = np.count_nonzero(labelling.sizes >= least)
+        row["eligible"], most = substantial > most, max(most, int(substantial))
+    total = row["inertia"] + unshifted(scatter.between(), -2 * scatter.shift)  # the inertia at 1
+    bend = knee(np.array([1, *counts]), np.array([total, *table["inertia"]]))
+    best_k, reason = _verdict(table, labellings, least)
+    if sample_size is not None and sample_size < len(rows):
+        reason += f" Silhouettes are from a sample of {sample_size:,} rows."
+    return KChoice(
+        table,
+        counts[max(bend - 1, 0)],
+        counts[table["silhouette"].argmax()],
+        counts[table["calinski_harabasz"].argmax()],
+        best_k,
+        reason,
+        dict(zip(counts, labels, strict=True)),
+        tree,
+    )
+
+
+def _mean_silhouettes(
+    rows: Array, labellings: list[Labelling], metric: Metric, size: int | None, random_state: Any
+) -> list[float]:
+    if size is not None and as_count(size, "sample_size", least=2) < len(rows):
+        sample = np.sort(as_generator(random_state).choice(len(rows), int(size), replace=False))
+        labellings = [as_labelling(each.codes, len(rows), sample) for each in labellings]
+        rows = rows[sample]
+    divided = [each for each in labellings if len(each.sizes) > 1]  # a sample can miss clusters
+    widths = iter(silhouettes(from_data(rows, metric, "X").source, divided) if divided else [])
+    return [float(next(widths).mean()) if len(each.sizes) > 1 else 0.0 for each in labellings]
+
+
+def _verdict(table: Array, labellings: list[Labelling], least: float) -> tuple[int | None, str]:
+    top = int(table["silhouette"].argmax())
+    sizes = " / ".join(f"{size:,}" for size in sorted(labellings[top].sizes, reverse=True))
+    peeling = (
+        f"k = {table['k'][top]} scores highest ({table['silhouette'][top]:.2f}), but it only peels "
+        f"off outliers, in clusters of under {np.ceil(least):,.0f} rows: its sizes are {sizes}."
+    )
+    if not table["eligible"].any():
+        advice = "Set outliers aside with find_outliers, or try another method."
+        return None, f"No k is recommended. {peeling} {advice}"
+    best = int(np.where(table["eligible"], table["silhouette"], -np.inf).argmax())
+    k, silhouette = int(table["k"][best]), table["silhouette"][best]
+    reason = f"k = {k} has the highest silhouette ({silhouette:.2f})"
+    reason += "." if best == top else f" among real splits. {peeling}"
+    return k, reason + (" That is weak: the clusters overlap." if silhouette < WEAK else "")

@@ -1,0 +1,113 @@
+"""What all the estimators share."""
+
+import pickle
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_array_equal
+from scipy import sparse
+from sklearn.base import clone, is_clusterer
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils import estimator_checks
+
+from fastclust import DBSCAN, HDBSCAN, AgglomerativeClustering, KMeans
+
+from .datasets import blobs
+
+ESTIMATORS = [KMeans(random_state=0), AgglomerativeClustering(), DBSCAN(), HDBSCAN()]
+each_estimator = pytest.mark.parametrize("estimator", ESTIMATORS, ids=repr)
+
+
+def expected_failures(estimator):
+    equivalence = "check_sample_weight_equivalence_on_dense_data"
+    if isinstance(estimator, KMeans):
+        return {equivalence: "it compares label numbers; partitions are tested instead"}
+    if isinstance(estimator, AgglomerativeClustering):
+        return {equivalence: "it uses weights of zero, and a tree has no place for those"}
+    return {}
+
+
+@pytest.mark.filterwarnings("ignore:Estimator .* does not inherit", "ignore:only . of n_clusters")
+@each_estimator
+def test_scikit_learns_checks(estimator):
+    estimator_checks.check_estimator(
+        estimator, expected_failed_checks=expected_failures(estimator), on_skip=None
+    )
+
+
+@each_estimator
+@pytest.mark.parametrize("readonly_memmap", [False, True])
+def test_scikit_learns_checks_of_clusterers(estimator, readonly_memmap):
+    assert is_clusterer(estimator)
+    estimator_checks.check_clustering(type(estimator).__name__, estimator, readonly_memmap)
+
+
+@each_estimator
+def test_pipelines_and_pickles(estimator):
+    X = blobs(300, 2)
+    pipeline = make_pipeline(StandardScaler(), clone(estimator))
+    labels = pipeline.fit_predict(X)
+    assert_array_equal(pickle.loads(pickle.dumps(pipeline)).predict(X), pipeline.predict(X))
+    assert (pipeline.predict(X) == labels).mean() > 0.95
+
+
+@pytest.mark.parametrize("estimator", [KMeans(random_state=0), AgglomerativeClustering()])
+def test_grid_search(estimator):
+    y = np.arange(90) % 3
+    X = 100 * y[:, None] + blobs(90, 2)
+    search = GridSearchCV(estimator, {"n_clusters": [2, 3, 4]}, scoring="adjusted_rand_score")
+    assert search.fit(X, y).best_params_ == {"n_clusters": 3}
+
+
+@each_estimator
+def test_columns_are_remembered(estimator):
+    table = pd.DataFrame(blobs(50, 2), columns=["a", "b"])
+    model = clone(estimator).fit(table)
+    assert model.feature_names_in_.tolist() == ["a", "b"]
+    with pytest.raises(ValueError, match="another order"):
+        model.predict(table[["b", "a"]])
+    with pytest.raises(ValueError, match=r"lacks \['b'\] and adds \['c'\]"):
+        model.predict(table.rename(columns={"b": "c"}))
+    assert not hasattr(model.fit(table.to_numpy()), "feature_names_in_")
+
+
+@each_estimator
+def test_later_changes_to_the_input_do_not_reach_the_model(estimator):
+    X = blobs(300, 2)
+    model = clone(estimator).fit(X)
+    before = model.predict(X)
+    X += 100
+    assert_array_equal(model.predict(blobs(300, 2)), before)
+    assert model.predict(np.empty((0, 2))).shape == (0,)
+
+
+@each_estimator
+def test_bad_input_is_named(estimator):
+    X = blobs(50, 2)
+    with pytest.raises(TypeError, match="sparse"):
+        clone(estimator).fit(sparse.csr_array(X))
+    X[2, 1] = np.nan
+    with pytest.raises(ValueError, match="X has NaN at row 2, column 1"):
+        clone(estimator).fit(X)
+
+
+def test_only_numpy_is_imported():
+    code = """if True:
+        import sys, numpy
+        before = set(sys.modules)
+        import fastclust
+        fastclust.KMeans(2).fit([[0], [1], [5]]).predict([[2]])
+        try:
+            fastclust.DBSCAN().predict([[0]])
+        except ValueError as error:
+            print(type(error).__name__)
+        new = {name.split(".")[0] for name in set(sys.modules) - before}
+        print(sorted(name for name in new - sys.stdlib_module_names if "cython" not in name))
+    """
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    assert done.stdout.splitlines() == ["NotFittedError", "['fastclust', 'numpy']"]

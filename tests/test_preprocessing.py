@@ -1,0 +1,57 @@
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn import preprocessing
+
+from fastclust import find_outliers, normalize, standardize
+
+from .datasets import blobs, noise, path
+
+
+def test_values_are_scikit_learns():
+    X = np.exp(noise(101, 4))
+    assert_allclose(standardize(X), preprocessing.scale(X))
+    assert_allclose(standardize(X, "robust"), preprocessing.robust_scale(X))
+    assert_allclose(normalize(X), preprocessing.normalize(X))
+
+
+@pytest.mark.parametrize("method", ["zscore", "robust"])
+def test_constant_and_nearly_constant_columns(method):
+    X = np.column_stack([np.full(30, 0.1), np.zeros(30), np.arange(30) == 0])
+    scaled = standardize(X, method)
+    assert not scaled[:, :2].any()
+    assert_allclose(scaled[:, 2].std(), 1)
+
+
+@pytest.mark.parametrize("function", [standardize, normalize, find_outliers])
+@pytest.mark.parametrize("scale", [2.0**900, 2.0**-900])
+def test_scale_changes_nothing(function, scale):
+    X = np.vstack([noise(50, 3), [99, 0, 0]])
+    assert_array_equal(function(X * scale), function(X))
+
+
+@pytest.mark.parametrize("X", [noise(5000, 1), noise(5000, 50), blobs(5000, 3), np.ones((50, 2))])
+def test_planted_outliers_are_found_and_little_else(X):
+    X = X + 0.01 * noise(*X.shape, seed=1)
+    X[:3, 0] += 100
+    outliers = find_outliers(X)
+    assert outliers[:3].all()
+    assert outliers[3:].mean() < 0.002
+
+
+def test_a_skewed_table_is_not_half_outliers():
+    table = pd.read_csv(path("cc_general.csv"), index_col=0).dropna()
+    outliers = find_outliers(table)
+    assert 0.001 < outliers.mean() < 0.03
+    assert outliers[table["PURCHASES"].argmax()]
+
+
+def test_a_rare_flag_is_no_outlier():
+    assert not find_outliers(np.column_stack([noise(1000, 2), np.arange(1000) < 30])).any()
+
+
+@pytest.mark.parametrize("function", [standardize, normalize, find_outliers])
+def test_bad_input_is_named(function):
+    with pytest.raises(ValueError, match="NaN at row 1, column 0"):
+        function([[0], [np.nan]])
