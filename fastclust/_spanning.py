@@ -10,6 +10,7 @@ from ._typing import Floats, Indices
 
 TREE_LIST_LENGTH = 6
 PASS_LIST_LENGTH = 16
+FEW_COMPONENTS = 128  # each worker keeps an edge for each two of them
 WIDEST_TREE = 20  # beyond this, boxes do not prune the search for a way out of a cluster
 
 
@@ -29,7 +30,7 @@ def spanning_tree(
     forest: Forest
     if tree is None:
         forest = PassForest(team, source, cores)
-        forest.grow(lower_bounds(source), lists)
+        forest.grow(lower_bounds(source), lists, FEW_COMPONENTS)
     else:
         forest = TreeForest(team, source, cores)
         forest.grow(tree, lists)

@@ -9,7 +9,13 @@ from fastclust.hierarchy import _agglomeration
 TREE = {"SMALL": 4, "TREE_ADVANTAGE": 0, "WIDEST_TREE": 128}
 NO_TREE = {"SMALL": 4, "TREE_ADVANTAGE": np.inf}
 TINY_CACHE = {"LEAST_ROWS": 8, "_matrix_budget": lambda clusters: 0}
-SHORT_LISTS = {"LIST_LENGTH": 8, "PASS_LIST_LENGTH": 8, "TREE_LIST_LENGTH": 1, "SPARE": 0}
+SHORT_LISTS = {
+    "LIST_LENGTH": 8,
+    "PASS_LIST_LENGTH": 8,
+    "TREE_LIST_LENGTH": 1,
+    "SPARE": 0,
+    "FEW_COMPONENTS": 3,
+}
 PATHS = {
     "matrix": {},
     "tree": {**TREE, "BOXED_WIDTH": 128},

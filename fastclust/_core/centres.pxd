@@ -2,7 +2,7 @@ from libc.stdint cimport uint64_t
 
 from fastclust._core.arena cimport Arena
 from fastclust._core.kernels cimport Panels, Verdict
-from fastclust._core.primitives cimport index
+from fastclust._core.primitives cimport index, prefetch
 from fastclust._core.team cimport Team
 
 # A C-ordered float32 or float64 table, read in place.
@@ -16,6 +16,13 @@ cdef Rows rows_of(array) except *
 
 cdef inline const char* row_at(const Rows* rows, index i) noexcept nogil:
     return rows.data + i * rows.stride
+
+
+cdef inline void fetch_row(const Rows* rows, index i) noexcept nogil:
+    """The start of a row; the processor foresees the rest of a long one."""
+    cdef index at
+    for at in range(0, min(rows.stride, 512), 64):
+        prefetch(row_at(rows, i) + at)
 
 
 cdef inline double value_at(const Rows* rows, index i, index k) noexcept nogil:

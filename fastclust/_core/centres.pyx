@@ -86,6 +86,7 @@ cdef class Assignment:
             count = min(stop - first, BATCH)
             for r in range(count):
                 ids[r] = first + r
+                fetch_row(&self.rows, min(first + r + 2 * BATCH, stop - 1))
             self.centres.judge(&self.rows, ids, count, self.centres.all_groups, verdicts, worker)
             for r in range(count):
                 self.labels[first + r] = verdicts[r].id

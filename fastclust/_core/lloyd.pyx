@@ -5,11 +5,14 @@ from libc.math cimport sqrt
 from libc.stdint cimport uint64_t
 from libc.string cimport memset
 
-from fastclust._core.centres cimport Centres, Rows, row_at, rows_of, value_at
+from fastclust._core.centres cimport Centres, Rows, fetch_row, row_at, rows_of, value_at
 from fastclust._core.kernels cimport BATCH, Verdict
-from fastclust._core.means cimport CHUNK, Means, Move
-from fastclust._core.primitives cimport INF, index, prefetch
+from fastclust._core.means cimport CHUNK, Means, Move, Total
+from fastclust._core.primitives cimport INF, index
 from fastclust._core.team cimport Task, Team
+
+cdef enum:
+    NARROW = 8  # columns up to which one distance costs much less than a group of them
 
 cdef double REACH = 2.25  # over 2, so that a group just out of reach still leaves a useful bound
 
@@ -137,11 +140,12 @@ cdef class Lloyd(Means):
             lower = bounds[point].lower - drifts[labels[point]].others
             bounds[point], unsure[count] = Bounds(upper, lower), point
             count += first | (upper >= max(lower, drifts[labels[point]].safe))
+        if self.rows.width <= NARROW and not first:
+            count = self.tighten(unsure, count)
         # Sorted by label, the points of a batch mostly want the same groups.
         memset(tallies, 0, (self.count + 1) * sizeof(int))
         for i in range(count):
             tallies[labels[unsure[i]] + 1] += 1
-            prefetch(row_at(&self.rows, unsure[i]))
         for i in range(self.count):
             tallies[i + 1] += tallies[i]
         for i in range(count):
@@ -149,11 +153,30 @@ cdef class Lloyd(Means):
             tallies[labels[unsure[i]]] += 1
         cdef Move* moves = self.moves + start
         for i from 0 <= i < count by BATCH:
+            for point in range(i + 2 * BATCH, min(i + 3 * BATCH, count)):
+                fetch_row(&self.rows, by_label[point])
             moves = self.assign_batch(by_label + i, min(count - i, BATCH), moves, worker)
             if i % 512 == 504:
                 self.team.check(worker)
         self.move_counts[start // CHUNK] = moves - (self.moves + start)
         return 0
+
+    cdef index tighten(self, int* unsure, index count) noexcept nogil:
+        """Measure points against their own centres, and keep those that are still unsure."""
+        cdef Rows rows = self.rows, table = self.table
+        cdef index kept = 0, i, k
+        cdef int point, label
+        cdef double square, upper, lower, margin = self.margin
+        for i in range(count):
+            point, square = unsure[i], 0
+            label = self.labels[point]
+            for k in range(rows.width):
+                square += (value_at(&rows, point, k) - value_at(&table, label, k)) ** 2
+            upper = sqrt(square) * margin
+            lower = max(self.bounds[point].lower, 2 * self.drifts[label].safe - upper)
+            self.bounds[point], unsure[kept] = Bounds(upper, lower), point
+            kept += upper >= lower
+        return kept
 
     cdef Move* assign_batch(self, const int* points, index count, Move* moves,
                             int worker) noexcept nogil:
@@ -188,18 +211,20 @@ cdef class Lloyd(Means):
     cdef double variance(self) noexcept nogil:
         """The mean variance of the columns, from the first assignment and with no further pass."""
         cdef double total = 0, mass = 0, mean, gap
+        cdef Total* own
         cdef index point, cluster, k
         for point in range(self.rows.count):
             total += self.weight(point) * (self.bounds[point].upper / self.margin) ** 2
         for cluster in range(self.count):
-            mass += self.masses[cluster]
+            mass += self.total(cluster).mass
         for k in range(self.rows.width):
             mean = 0
             for cluster in range(self.count):
-                mean += self.masses[cluster] * self.centres[cluster, k] + self.residuals[cluster, k]
+                own = self.total(cluster)
+                mean += own.mass * self.centres[cluster, k] + own.residual[k]
             for cluster in range(self.count):
-                gap = self.centres[cluster, k] - mean / mass
-                total += gap * (self.masses[cluster] * gap + 2 * self.residuals[cluster, k])
+                own, gap = self.total(cluster), self.centres[cluster, k] - mean / mass
+                total += gap * (own.mass * gap + 2 * own.residual[k])
         return max(total, 0) / mass / self.rows.width
 
     cdef int fill_empty_clusters(self) except -1 nogil:
@@ -207,10 +232,10 @@ cdef class Lloyd(Means):
         cdef index cluster, point, farthest, k
         cdef bint measured = False
         for cluster in range(self.count):
-            if self.counts[cluster]:
+            if self.total(cluster).count:
                 continue
-            self.masses[cluster] = 0
-            self.residuals[cluster, :] = 0
+            self.total(cluster).mass = 0
+            memset(self.total(cluster).residual, 0, self.rows.width * sizeof(double))
             if not measured:
                 if self.out == NULL:
                     with gil:
@@ -220,7 +245,7 @@ cdef class Lloyd(Means):
             farthest = -1
             for point in range(self.rows.count):
                 if self.out[point] > (self.out[farthest] if farthest >= 0 else 0):
-                    if self.weight(point) > 0 and self.counts[self.labels[point]] > 1:
+                    if self.weight(point) > 0 and self.total(self.labels[point]).count > 1:
                         farthest = point
             if farthest < 0:  # fewer distinct points than clusters
                 break

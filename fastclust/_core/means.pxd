@@ -10,6 +10,11 @@ cdef struct Move:
     int point
     int source  # -1 if it had no cluster
 
+cdef struct Total:
+    double mass
+    index count  # of points that have weight
+    double* residual
+
 
 cdef class Means:
     cdef Team team
@@ -19,19 +24,23 @@ cdef class Means:
     cdef const double[::1] weights
     cdef int[::1] labels
     cdef double[:, ::1] centres
-    cdef double[:, ::1] residuals
     cdef const double[:, ::1] shifts  # added to the centres by `measure`
-    cdef double* masses
-    cdef index* counts
+    cdef char* totals
+    cdef index stride  # of the totals: whole cache lines, so that workers share none
     cdef index count, chunks
     cdef Move* moves  # each chunk's start at its first point's place
     cdef index* move_counts
     cdef double* out
 
-    cdef double weight(self, index point) noexcept nogil
     cdef int apply_moves(self) except -1 nogil
     cdef int apply_moves_to(self, index first, index last, int worker) except -1 nogil
     cdef void add(self, index cluster, index point, int sign) noexcept nogil
     cdef void recentre(self, index cluster) noexcept nogil
     cdef int measure(self, double* out) except -1 nogil
     cdef int measure_some(self, index start, index stop, int worker) except -1 nogil
+
+    cdef inline Total* total(self, index cluster) noexcept nogil:
+        return <Total*>(self.totals + cluster * self.stride)
+
+    cdef inline double weight(self, index point) noexcept nogil:
+        return 1 if self.weights is None else self.weights[point]

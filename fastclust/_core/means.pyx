@@ -2,10 +2,14 @@
 
 cimport cython
 
-from fastclust._core.centres cimport row_at, rows_of
+from fastclust._core.centres cimport fetch_row, row_at, rows_of
+from fastclust._core.primitives cimport round_up
 from fastclust._core.team cimport Task
 
 import numpy as np
+
+cdef enum:
+    AHEAD = 12  # rows that are fetched early
 
 
 cdef inline void add_gaps(double* sums, const cython.floating* x, const double* centre,
@@ -37,22 +41,28 @@ cdef class Means:
         self.team, self.arena, self.points, self.rows = team, Arena(), points, rows_of(points)
         self.weights, self.labels, self.centres = weights, labels, centres
         self.count, self.chunks = len(centres), (self.rows.count + CHUNK - 1) // CHUNK
-        self.residuals, self.shifts = np.zeros(centres.shape), np.zeros(centres.shape)
-        self.masses = self.arena.doubles_of(self.count, 0)
-        self.counts = self.arena.indices_of(self.count, 0)
+        self.shifts = np.zeros(centres.shape)
+        self.stride = round_up(sizeof(Total) + self.rows.width * sizeof(double), 128)
+        self.totals = <char*>self.arena.doubles_of(self.count * self.stride // sizeof(double), 0)
+        for cluster in range(self.count):
+            self.total(cluster).residual = <double*>(self.total(cluster) + 1)
         self.moves = <Move*>self.arena.take(self.rows.count * sizeof(Move))
         self.move_counts = self.arena.indices_of(self.chunks, 0)
 
     def offsets(self):
         """Add up all the points. Returns each cluster's mean less its centre."""
-        cdef index point
+        cdef double[:, ::1] offsets = np.empty((self.count, self.rows.width))
+        cdef index point, cluster, k
         with nogil:
             for point in range(self.rows.count):
                 self.moves[point] = Move(point, -1)
             for point from 0 <= point < self.rows.count by CHUNK:
                 self.move_counts[point // CHUNK] = min(self.rows.count - point, CHUNK)
             self.apply_moves()
-        return self.residuals.base / np.asarray(<double[:self.count]>self.masses)[:, None]
+            for cluster in range(self.count):
+                for k in range(self.rows.width):
+                    offsets[cluster, k] = self.total(cluster).residual[k] / self.total(cluster).mass
+        return offsets.base
 
     def squares(self, offsets=None):
         """The squared distance of each point from its centre, plus that centre's offset."""
@@ -62,9 +72,6 @@ cdef class Means:
         with nogil:
             self.measure(&out[0])
         return out.base
-
-    cdef double weight(self, index point) noexcept nogil:
-        return 1 if self.weights is None else self.weights[point]
 
     cdef int apply_moves(self) except -1 nogil:
         """Each cluster is summed by one worker in the order of the moves, however they divide."""
@@ -89,6 +96,7 @@ cdef class Means:
             for i in range(leavers):
                 self.add(moves[leaving[i]].source, moves[leaving[i]].point, -1)
             for i in range(joiners):
+                fetch_row(&self.rows, joining[min(i + AHEAD, joiners - 1)])
                 self.add(self.labels[joining[i]], joining[i], 1)
             if chunk % 16 == 15:
                 self.team.check(worker)
@@ -96,10 +104,10 @@ cdef class Means:
 
     cdef void add(self, index cluster, index point, int sign) noexcept nogil:
         cdef double weight = sign * self.weight(point)
-        cdef double* sums = &self.residuals[cluster, 0]
+        cdef double* sums = self.total(cluster).residual
         cdef const char* row = row_at(&self.rows, point)
-        self.masses[cluster] += weight
-        self.counts[cluster] += sign * (weight != 0)
+        self.total(cluster).mass += weight
+        self.total(cluster).count += sign * (weight != 0)
         if self.rows.single:
             add_gaps(sums, <const float*>row, &self.centres[cluster, 0], weight, self.rows.width)
         else:
@@ -110,12 +118,12 @@ cdef class Means:
 
         What rounding keeps the centre from taking stays in the residual, so no error builds up.
         """
-        cdef double mass = self.masses[cluster], new
+        cdef double mass = self.total(cluster).mass, new
         cdef index k
-        for k in range(self.rows.width if self.counts[cluster] and mass > 0 else 0):
-            new = self.centres[cluster, k] + self.residuals[cluster, k] / mass
+        for k in range(self.rows.width if self.total(cluster).count and mass > 0 else 0):
+            new = self.centres[cluster, k] + self.total(cluster).residual[k] / mass
             new = <float>new if self.rows.single else new
-            self.residuals[cluster, k] -= mass * (new - self.centres[cluster, k])
+            self.total(cluster).residual[k] -= mass * (new - self.centres[cluster, k])
             self.centres[cluster, k] = new
 
     cdef int measure(self, double* out) except -1 nogil:

@@ -26,7 +26,9 @@ FORMULAS = {  # with the cost of one column, relative to a sum of squares
 FINISHES = {"square": AS_IS, "root": ROOT, "half": HALF}
 
 cdef enum:
-    DIRECT_WIDTH = 32  # up to here, squares are summed as SciPy sums them
+    PRODUCT_WIDTH = 16  # beyond this the product form is faster,
+    DIRECT_WIDTH = 32  # but up to this many columns
+    DIRECT_COUNT = 1000  # and rows, squares are summed as SciPy sums them, so that ties agree
     FILTER_WIDTH = 8  # from here, float32 lower bounds are cheaper than exact tiles
     SAMPLE = 63  # rows that stand for the data
     FEW_PAIRS = 8  # for each point: fewer are not worth packing
@@ -110,7 +112,7 @@ cdef class Euclidean(Points):
         self.scale = self.shrink = 1
         self.metric.formula = SQUARES
         self.cost = PAIR_COST + COLUMN_COST * self.width
-        if self.width <= DIRECT_WIDTH:
+        if self.width <= (DIRECT_WIDTH if self.count <= DIRECT_COUNT else PRODUCT_WIDTH):
             return
         cdef double doubt = roundings(self.width) * DBL_EPSILON / 2 / TOLERANCE
         self.centre = middle(array)

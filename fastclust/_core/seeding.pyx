@@ -4,10 +4,10 @@ cimport cython
 from libc.string cimport memset
 
 from fastclust._core.arena cimport Arena
-from fastclust._core.centres cimport Centres, Rows, row_at, rows_of
+from fastclust._core.centres cimport Centres, Rows, fetch_row, rows_of
 from fastclust._core.kernels cimport BATCH, kernels
 from fastclust._core.means cimport CHUNK
-from fastclust._core.primitives cimport INF, index, prefetch
+from fastclust._core.primitives cimport INF, index
 from fastclust._core.team cimport Task, Team
 
 import numpy as np
@@ -124,7 +124,7 @@ cdef class Seeder:
         for first from 0 <= first < count by BATCH:
             size = min(count - first, BATCH)
             for r in range(size):
-                prefetch(row_at(&self.rows, near[min(first + r + 2 * BATCH, count - 1)]))
+                fetch_row(&self.rows, near[min(first + r + 2 * BATCH, count - 1)])
                 own[r], weights[r] = self.squares[near[first + r]], self.weight(near[first + r])
             kernels().save(self.measure(near + first, size, worker), self.candidates.stride, size,
                            own, weights, savings, nearer)

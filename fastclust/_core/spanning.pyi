@@ -14,7 +14,7 @@ class Forest(Clusters):
 
 @disjoint_base
 class PassForest(Forest):
-    def grow(self, bounds: Source, neighbours: Neighbours) -> None: ...
+    def grow(self, bounds: Source, neighbours: Neighbours, few: int) -> None: ...
 
 @disjoint_base
 class TreeForest(Forest):

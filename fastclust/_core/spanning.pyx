@@ -11,6 +11,7 @@ from fastclust._core.source cimport Source
 from fastclust._core.team cimport Task, Team
 from fastclust._core.unionfind cimport find, unite
 
+from fastclust._core.bridging import shortest_bridges
 from fastclust._core.neighbours import PassNeighbours
 
 cdef enum:
@@ -139,10 +140,10 @@ cdef class Forest(Clusters):
 cdef class PassForest(Forest):
     """Lists each point's nearest in other components by a pass over all pairs, as often as needed.
 
-    An exact pass at least halves the number of components.
+    An exact pass at least halves the number of components. One last pass joins a `few`.
     """
 
-    def grow(self, Source bounds, Neighbours neighbours):
+    def grow(self, Source bounds, Neighbours neighbours, index few):
         """`bounds` is the source, or gives lower bounds on it for as long as those do as well."""
         cdef index length = neighbours.lists.length, before = self.count, last
         self.neighbours = neighbours
@@ -154,9 +155,22 @@ cdef class PassForest(Forest):
                     self.take_proven_exits()
             if self.count == 1:
                 break
+            if self.count <= few:
+                self.take_edges(shortest_bridges(self, bounds).tolist())
+                break
             if 2 * self.count > before:
                 bounds = self.source
             before, self.neighbours = self.count, PassNeighbours(self, bounds, length)
+
+    cdef int take_edges(self, list edges) except -1:
+        """Kruskal's algorithm, on edges in order of length."""
+        cdef index a, b
+        cdef double length
+        for length, a, b in edges:
+            if find(self.sets, a) != find(self.sets, b):
+                unite(self.sets, find(self.sets, a), find(self.sets, b))
+                self.record(a, b, length)
+        return 0
 
 
 cdef int keep_nearest(Query* query, index other, double key) except -1 nogil:
