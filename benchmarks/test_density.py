@@ -55,10 +55,12 @@ def test_dbscan(compare, name, load, options, target):
 )
 def test_hdbscan(compare, shape, target):
     X, options = blobs(*shape), {"min_cluster_size": 50, "min_samples": 10}
-    peers = {"hdbscan-rs": partial(hdbscan_rs.HDBSCAN(**options).fit_predict, X)}
-    if shape[1] < 64:
-        peers["fast-hdbscan"] = partial(fast_hdbscan.HDBSCAN(**options).fit_predict, X)
-        peers["fast-hdbscan"].func(X[:2000])  # compiles it
+    peers = {}
+    if shape[1] < 64:  # it does not count a row as its own neighbour
+        model = fast_hdbscan.HDBSCAN(min_cluster_size=50, min_samples=9)
+        model.fit(X[:2000])  # compiles it
+        peers["fast-hdbscan"] = partial(model.fit_predict, X)
+    peers["hdbscan-rs"] = partial(hdbscan_rs.HDBSCAN(**options).fit_predict, X)
     ours = partial(fastclust.HDBSCAN(**options).fit_predict, X)
     compare(f"HDBSCAN, blobs {shape[0]:,} × {shape[1]}", ours, peers, similar_labels, target)
 

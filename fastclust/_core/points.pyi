@@ -41,6 +41,5 @@ class Linear(Embedded):
         self, array: Floats, finish: str, extent: float, originals: Floats, factors: Floats
     ) -> None: ...
 
-@disjoint_base
 class Sphere(Embedded):
     def __init__(self, angles: Floats) -> None: ...

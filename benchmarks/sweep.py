@@ -1,0 +1,70 @@
+"""Times every public call beside its fastest peer, over a sample of sizes, types and machines.
+
+    python -m benchmarks.sweep [minutes] [part of a contest's name]
+
+Each instruction set and thread count runs in a process of its own, with the peers held to the
+same. The worst ratios are printed first.
+"""
+
+import itertools
+import json
+import os
+import subprocess
+import sys
+import time
+import warnings
+
+import numpy as np
+
+from fastclust._core.kernels import SUPPORTED
+
+from .conftest import measure
+from .contests import CONTESTS, untuned
+
+ROWS, COLUMNS = [30, 1000, 30_000, 300_000], [1, 3, 20, 100, 1000]
+MOST_WORK = 1.2e10
+MACHINES = list(itertools.product(SUPPORTED[-2:], [1, 2]))
+
+
+def sample_cells(seed, seconds, part):
+    rng, deadline = np.random.default_rng(seed), time.monotonic() + seconds
+    cells = [
+        (name, n, d)
+        for (name, (cost, _)), n, d in itertools.product(CONTESTS.items(), ROWS, COLUMNS)
+        if part in name and cost(n, d) <= MOST_WORK and not ("cosine" in name and d == 1)
+    ]
+    for name, n, d in (cells[i] for i in rng.permutation(len(cells))):
+        if time.monotonic() > deadline:
+            break
+        dtype = str(rng.choice(["float32", "float64"]))
+        calls = CONTESTS[name][1](untuned(n, d, rng).astype(dtype))
+        ours, *peers = (measure(call, 0.3 if n > 1000 else 0.03).seconds for call in calls)
+        print(json.dumps([min(peers) / ours, name, n, d, dtype, ours]), flush=True)
+
+
+def sweep(minutes, part):
+    rows = []
+    for seed, (instructions, threads) in enumerate(MACHINES):
+        limits = dict.fromkeys(
+            ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"], threads
+        )
+        limits |= {"PARLAY_NUM_THREADS": threads, "FASTCLUST_ISA": instructions}
+        if instructions == "avx2":
+            limits |= {"OPENBLAS_CORETYPE": "Haswell", "NPY_DISABLE_CPU_FEATURES": "X86_V4"}
+        job = json.dumps([seed, 60 * minutes / len(MACHINES), part])
+        environment = {**os.environ, "SWEEP_JOB": job, **{k: str(v) for k, v in limits.items()}}
+        output = subprocess.check_output([sys.executable, "-m", __spec__.name], env=environment)
+        rows += [[*json.loads(line), instructions, threads] for line in output.splitlines()]
+    for ratio, name, n, d, dtype, ours, instructions, threads in sorted(rows):
+        machine = f"{instructions:6} {threads} threads"
+        print(f"{ratio:8.2f}x {name:28}{n:8} × {d:<5}{dtype} {machine}{1e3 * ours:10.3f} ms")
+    low, middle, high = np.quantile([row[0] for row in rows], [0.1, 0.5, 0.9])
+    print(f"{len(rows)} cells; 10%, 50% and 90% points: {low:.1f}x, {middle:.1f}x, {high:.1f}x")
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore")
+    if "SWEEP_JOB" in os.environ:
+        sample_cells(*json.loads(os.environ["SWEEP_JOB"]))
+    else:
+        sweep(float(sys.argv[1]) if sys.argv[1:] else 20, " ".join(sys.argv[2:]))
