@@ -31,6 +31,7 @@ from .metrics import (
     silhouette_score,
 )
 from .preprocessing import find_outliers, normalize, standardize
+from .segmentation import Segmentation, segment
 from .selection import KChoice, choose_k
 
 __all__ = [
@@ -40,6 +41,7 @@ __all__ = [
     "Cut",
     "KChoice",
     "KMeans",
+    "Segmentation",
     "__version__",
     "calinski_harabasz_score",
     "cdist",
@@ -64,6 +66,7 @@ __all__ = [
     "pdist",
     "plot",
     "proximity_matrix",
+    "segment",
     "show_config",
     "silhouette_samples",
     "silhouette_score",

@@ -1,0 +1,68 @@
+"""The pictures of the report, as SVG. Importing this module imports matplotlib."""
+
+from __future__ import annotations
+
+import io
+import warnings
+from collections.abc import Callable
+
+import pandas as pd
+from matplotlib import style
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from .. import plot
+from ..hierarchy import dendrogram
+from ..hierarchy._input import as_tree
+from ..plot._canvas import colour
+from ._model import Segmentation
+
+BRANCHES = 40
+# Text is left to the browser, which has fonts for every script. The salt fixes the SVG's ids.
+STYLE = {
+    "svg.fonttype": "none",
+    "svg.hashsalt": "fastclust",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+}
+
+
+def svg(draw: Callable[[Segmentation, Axes], None], model: Segmentation) -> bytes:
+    with style.context(["default", STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        figure, file = Figure(figsize=(9, 4), layout="constrained"), io.BytesIO()
+        draw(model, figure.subplots())
+        figure.savefig(file, format="svg", dpi=150, metadata={"Date": None})
+    return file.getvalue()
+
+
+def tree(model: Segmentation, ax: Axes) -> None:
+    checked = as_tree(model.linkage_matrix_)
+    in_order = model._segments[model._estimator.labels_][checked.leaves()]
+    starts, sizes = checked.starts(), checked.sizes
+
+    def link_colour(node: int) -> str:
+        """A segment's leaves are adjacent, so a node's first and last tell if it is within one."""
+        first, last = in_order[starts[node]], in_order[starts[node] + sizes[node] - 1]
+        return colour(first) if first == last else "0.45"
+
+    dendrogram(
+        checked.matrix,
+        BRANCHES,
+        "lastp",
+        leaf_label_func=lambda node: f"{sizes[node]:,}",
+        link_color_func=link_colour,
+        cut=model.cut_,
+        ax=ax,
+    )
+    ax.set(xlabel="rows in each branch", ylabel="height")
+
+
+def scores(model: Segmentation, ax: Axes) -> None:
+    assert model.choice_ is not None
+    plot.scores(model.choice_, ax=ax)
+
+
+def scatter(model: Segmentation, ax: Axes) -> None:
+    names = [f"{name}, as prepared" for name in model.profile_.columns]
+    plot.scatter(pd.DataFrame(model._sample, columns=names), model._sample_labels, ax=ax)

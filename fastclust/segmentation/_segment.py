@@ -1,0 +1,182 @@
+"""The stages of `segment`, in order."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .._typing import Array, Floats, Indices
+from .._validation import as_choice
+from ._columns import as_list, as_table, choose_columns
+from ._methods import Plan
+from ._model import Segmentation, has_numbers
+from ._profile import profile_of
+from ._recipe import SCALES, learn_recipe
+from ._steps import Step, counted, listed
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+LEAST_ROWS = 3
+MOST_DRAWN = 10_000  # points kept for the report's scatter
+TOTAL_ROUNDING = 1e-4  # relative
+
+
+def segment(
+    table: Any,
+    k: int | None = None,
+    method: str = "ward",
+    *,
+    threshold: float | None = None,
+    columns: Iterable[str] | None = None,
+    exclude: Iterable[str] = (),
+    missing: Iterable[str | float] = (),
+    decimal: str | None = None,
+    fill: str | float = "median",
+    skew: bool | Iterable[str] | None = None,
+    outliers: bool | None = None,
+    scale: str = "zscore",
+    max_k: int = 10,
+    min_share: float = 0.02,
+    min_samples: int | None = None,
+    sample_size: int = 10_000,
+    random_state: int = 0,
+) -> Segmentation:
+    """Prepare a raw table, cluster its rows, and describe the segments.
+
+    Each thing that is done is listed in the result's `steps_`, with the option that overrides it.
+
+    Parameters
+    ----------
+    table : data frame, dict of columns, or array_like of shape (n, d)
+        It is never changed. Numbers may be written as text, such as "$1,250.50".
+    k : int, optional
+        The number of segments. By default `choose_k` picks it.
+    method : a method of `linkage`, "divisive", "kmeans", "dbscan" or "hdbscan"
+    threshold : float, optional
+        Instead of `k`: the height at which to cut the tree, or DBSCAN's `eps`.
+    columns : list of str, optional
+        The columns to use. The default is all but identifiers, text and constants.
+    exclude : list of str
+        Columns to leave out.
+    missing : list of str or float
+        Cells that stand for a missing value, beyond the usual ones such as "N/A".
+    decimal : {".", ","}, optional
+        The decimal mark in text. By default the cells must show which it is.
+    fill : {"median", "mean", "refuse"} or float
+        What replaces a missing value.
+    skew : bool or list of str, optional
+        Whether to put heavily skewed columns on a logarithmic scale, or which columns.
+    outliers : bool, optional
+        Whether to label the rows that `find_outliers` marks only after clustering the rest.
+    scale : {"zscore", "robust", "rows", "none"}
+        `standardize` the columns, `normalize` the rows, or neither. `skew` and `outliers` are on
+        by default under the first two, and off under the last two.
+    max_k : int
+        The largest k that is tried.
+    min_share : float
+        A smaller segment does not count when k is chosen, and HDBSCAN makes none.
+    min_samples : int, optional
+        For DBSCAN and HDBSCAN. The default is twice the number of columns.
+    sample_size : int
+        The most rows on which silhouettes are taken, since their time is quadratic.
+    random_state : int
+        For k-means and the samples.
+
+    Returns
+    -------
+    Segmentation
+
+    Examples
+    --------
+    >>> model = segment({"name": list("ABCDE"), "marks": [10, 7, 28, 20, 35]})
+    >>> model.labels_, model.profile_.names
+    (array([1, 1, 0, 0, 0]), ['high marks', 'low marks'])
+    >>> print(model.steps_[0])
+    [columns] Set aside name: text, such as 'A'.
+    """
+    plan = Plan(method, k, threshold, max_k, min_share, min_samples, sample_size, random_state)
+    by_column = as_choice(scale, "scale", SCALES) in ("zscore", "robust")
+    skew = by_column if skew is None else skew
+    outliers = by_column if outliers is None else outliers
+    frame, words = as_table(table), as_list(missing)
+    _require_rows(len(frame))
+
+    chosen, decimal, steps = choose_columns(frame, columns, exclude, decimal, words)
+    names, numbers = list(chosen), np.column_stack(list(chosen.values()))
+    used, row_steps = _choose_rows(numbers, frame.index, outliers)
+    numbers, rows = numbers[used], frame.index[used]
+    _require_rows(len(numbers))
+    recipe, far, recipe_steps = learn_recipe(
+        numbers, names, rows, fill=fill, skew=skew, scale=scale, outliers=outliers
+    )
+    points = recipe.points(numbers, rows)
+
+    estimator, method_steps, choice, cut = plan.run(points[~far])
+    clusters = _spread(estimator.labels_.astype(np.intp), ~far, -1)
+    clusters[far] = estimator.predict(points[far])
+    segments = _by_size(clusters, len(getattr(estimator, "cluster_centers_", ())))
+    labels = segments[clusters]
+
+    profile = profile_of(names, numbers, points, labels, far, int((~used).sum()))
+    steps += row_steps + recipe_steps + method_steps
+    if small := int((profile.shares < min_share).sum()):
+        text = f"{counted(small, 'segment')} came out under {100 * min_share:g}% of the rows."
+        steps.append(Step("min_share", text))
+    drawn = np.random.default_rng(int(random_state)).permutation(np.flatnonzero(~far))[:MOST_DRAWN]
+    return Segmentation(
+        _spread(labels, used, -1),
+        _spread(far, used, False),
+        profile,
+        steps,
+        choice,
+        cut,
+        _missing=words,
+        _decimal=decimal,
+        _recipe=recipe,
+        _estimator=estimator,
+        _segments=segments,
+        _sample=points[drawn],
+        _sample_labels=labels[drawn],
+    )
+
+
+def _require_rows(count: int) -> None:
+    if count < LEAST_ROWS:
+        raise ValueError(f"the table has {counted(count, 'row')} of data, and needs {LEAST_ROWS}")
+
+
+def _choose_rows(numbers: Floats, rows: pd.Index[Any], outliers: bool) -> tuple[Array, list[Step]]:
+    used, steps = has_numbers(numbers), []
+    if not used.all():
+        text = f"Gave -1 to each row with no number in those columns: {listed(list(rows[~used]))}."
+        steps.append(Step("columns", text))
+    if outliers and _ends_in_totals(numbers[used]):
+        last = np.flatnonzero(used)[-1]
+        used[last] = False
+        steps.append(Step("outliers", f"Gave -1 to row {rows[last]}, the total of those above."))
+    return used, steps
+
+
+def _ends_in_totals(numbers: Floats) -> bool:
+    if len(numbers) <= 2 * LEAST_ROWS:  # so few add up by chance
+        return False
+    sums, last = np.nansum(numbers[:-1], axis=0), numbers[-1]
+    agree = (np.abs(last - sums) < TOTAL_ROUNDING * np.abs(sums))[~np.isnan(last)]
+    return bool(agree.mean() > 0.5)
+
+
+def _by_size(clusters: Indices, centres: int) -> Indices:
+    """The segment for each cluster, and then -1. Of equal sizes, the one seen first leads."""
+    found, firsts, sizes = np.unique(clusters[clusters >= 0], return_index=True, return_counts=True)
+    segments = np.full(max(found[-1] + 1, centres) + 1, -1)  # a centre may have no rows
+    segments[found[np.lexsort((firsts, -sizes))]] = np.arange(len(found))
+    return segments
+
+
+def _spread(values: Array, places: Array, otherwise: int) -> Array:
+    result = np.full(len(places), otherwise, values.dtype)
+    result[places] = values
+    return result
