@@ -31,6 +31,7 @@ from .metrics import (
     silhouette_score,
 )
 from .preprocessing import find_outliers, normalize, standardize
+from .saving import load, save
 from .segmentation import Segmentation, segment
 from .selection import KChoice, choose_k
 
@@ -61,11 +62,13 @@ __all__ = [
     "k_distances",
     "leaves_list",
     "linkage",
+    "load",
     "normalize",
     "optimal_leaf_ordering",
     "pdist",
     "plot",
     "proximity_matrix",
+    "save",
     "segment",
     "show_config",
     "silhouette_samples",

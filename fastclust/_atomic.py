@@ -1,0 +1,38 @@
+"""Writes a file whole or not at all."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import BinaryIO, TypeAlias
+
+PathName: TypeAlias = "str | os.PathLike[str]"
+
+
+def destination(path: PathName) -> str:
+    """The regular file, present or not, that writing to `path` would replace."""
+    if os.path.exists(path) and not os.path.isfile(path):
+        raise ValueError(f"cannot write {path}: it is a folder or a device, not a file")
+    target = os.path.realpath(path)
+    if not os.path.isdir(folder := os.path.dirname(target)):
+        raise FileNotFoundError(f"cannot write {path}: there is no folder {folder}")
+    return target
+
+
+@contextmanager
+def replacing(path: PathName) -> Iterator[BinaryIO]:
+    """A new file, which takes the place and permissions of `path` if the block succeeds."""
+    target = destination(path)
+    draft = f"{target}.{os.urandom(4).hex()}.tmp"
+    try:
+        with open(draft, "xb") as file:
+            with suppress(FileNotFoundError):
+                os.chmod(draft, os.stat(target).st_mode)
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        os.replace(draft, target)
+    finally:
+        with suppress(FileNotFoundError):
+            os.remove(draft)

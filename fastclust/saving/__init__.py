@@ -1,0 +1,85 @@
+"""Fitted models as files of arrays and JSON. Loading one runs no code from it."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from .._atomic import PathName, replacing
+from .._estimator import Estimator
+from ..segmentation import Segmentation
+
+__all__ = ["load", "save"]
+
+
+def save(model: Estimator | Segmentation, path: PathName) -> None:
+    """Write a fitted model to one file, which replaces `path` only once it is complete.
+
+    Every model but a bare `KMeans` holds rows that it was fitted on, so guard it like the data.
+
+    Parameters
+    ----------
+    model : Segmentation, KMeans, AgglomerativeClustering, DBSCAN or HDBSCAN
+    path : str or path
+        Used as it is; the usual suffix is ``.npz``.
+
+    Raises
+    ------
+    TypeError
+        If a parameter is not plain data, as a callable or a random generator is not.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> from fastclust import KMeans
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     save(KMeans(2, init=[[0], [30]]).fit([[10], [7], [28]]), f"{folder}/model.npz")
+    ...     load(f"{folder}/model.npz").predict([[25]]).tolist()
+    [1]
+    """
+    from ._archive import write_archive
+    from ._encoding import encode
+    from ._schema import MODELS
+
+    if type(model) not in MODELS:
+        kinds = ", ".join(kind.__name__ for kind in MODELS)
+        raise TypeError(f"model must be one of {kinds}, not {type(model).__name__}")
+    if isinstance(model, Estimator):
+        model._require_fitted()
+    document, arrays = encode(model)
+    with replacing(path) as file:
+        write_archive(file, document, arrays)
+
+
+def load(path: PathName) -> Any:
+    """Read a model that `save` wrote, and check that its parts agree.
+
+    Parameters
+    ----------
+    path : str or path
+
+    Returns
+    -------
+    Segmentation, KMeans, AgglomerativeClustering, DBSCAN or HDBSCAN
+
+    Raises
+    ------
+    ValueError
+        If the file is truncated, inconsistent, of a newer format, or not a model.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> from fastclust import segment
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     save(segment({"marks": [10, 7, 28, 20, 35]}), f"{folder}/model.npz")
+    ...     load(f"{folder}/model.npz")
+    <Segmentation of 5 rows into 2 segments>
+    """
+    from ._archive import read_archive
+    from ._encoding import decode
+
+    with open(path, "rb") as file:
+        try:
+            return decode(*read_archive(file))
+        except ValueError as error:
+            raise ValueError(f"cannot load {path}: {error}") from error

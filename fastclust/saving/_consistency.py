@@ -1,0 +1,110 @@
+"""What must hold among a loaded model's values, given their shapes, before anything uses them."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from .._estimator import Estimator
+from .._neighbourly import Neighbourly
+from .._sources import Table, from_points
+from .._survey import finite_extent
+from .._typing import Array
+from ..density import DBSCAN, HDBSCAN
+from ..hierarchy import AgglomerativeClustering
+from ..hierarchy._input import as_tree
+from ..kmeans import KMeans
+from ..segmentation import Segmentation
+from ..segmentation._recipe import Recipe
+
+
+def check(part: Any, lengths: dict[str, int]) -> None:
+    for kind, rules in RULES.items():
+        if isinstance(part, kind):
+            rules(part, lengths)
+
+
+def _require(holds: object, fault: str) -> None:
+    if not holds:
+        raise ValueError(fault)
+
+
+def _require_range(values: Array, name: str, low: int, end: int) -> None:
+    inside = ((low <= values) & (values < end)).all()
+    _require(inside, f"{name} has a value outside {low} to {end - 1}")
+
+
+def _estimator(model: Estimator, lengths: dict[str, int]) -> None:
+    width = model.n_features_in_
+    _require(0 < width == lengths.setdefault("d", width), "n_features_in is not the arrays' width")
+    _require(len(model.labels_), "labels is empty")
+    least = -1 if isinstance(model, DBSCAN | HDBSCAN) else 0
+    _require_range(model.labels_, "labels", least, lengths.get("k", lengths["n"]))
+
+
+def _kmeans(model: KMeans, lengths: dict[str, int]) -> None:
+    finite_extent(model.cluster_centers_, "cluster_centers")
+
+
+def _neighbourly(model: Neighbourly, lengths: dict[str, int]) -> None:
+    known, precomputed = model._known, model._metric == "precomputed"
+    _require(known.ndim == (1 if precomputed else 2), "known does not suit the metric")
+    if precomputed:
+        _require_range(known, "known", 0, model.n_features_in_)
+    elif len(known):
+        from_points(Table.of(known, "known"), model._metric, **model._options)
+
+
+def _tree(model: AgglomerativeClustering | HDBSCAN, lengths: dict[str, int]) -> None:
+    leaves = as_tree(model.linkage_matrix_, "linkage_matrix").count
+    counts = {leaves, lengths["n"], lengths["known"], getattr(model, "n_leaves_", leaves)}
+    _require(len(counts) == 1, "linkage_matrix, labels and known differ in their number of rows")
+
+
+def _dbscan(model: DBSCAN, lengths: dict[str, int]) -> None:
+    _require_range(model.core_sample_indices_, "core_sample_indices", 0, lengths["n"])
+    _require(model._eps > 0, "eps is not above 0")
+
+
+def _hdbscan(model: HDBSCAN, lengths: dict[str, int]) -> None:
+    count, records = lengths["n"], model.condensed_tree_
+    _require(1 <= model._rank <= count, f"rank is outside 1 to {count}")
+    _require(model._alpha > 0, "alpha is not above 0")
+    _require(lengths["k + 1"] == lengths["k"] + 1, "least_levels does not suit cluster_nodes")
+    _require(len(records) >= count, "condensed_tree lacks some rows")
+    _require_range(records["parent"], "condensed_tree", count, len(records) + 1)
+    _require_range(records["child"], "condensed_tree", 0, len(records) + 1)
+    _require_range(model.cluster_nodes_, "cluster_nodes", count, len(records) + 1)
+
+
+def _recipe(recipe: Recipe, lengths: dict[str, int]) -> None:
+    finite = np.isfinite([recipe.bends, recipe.centres, recipe.scales]).all()
+    _require(finite and not np.isinf(recipe.fills).any(), "the recipe is not finite")
+    _require((recipe.scales > 0).all() and (recipe.bends >= 0).all(), "a scale is not above 0")
+
+
+def _segmentation(model: Segmentation, lengths: dict[str, int]) -> None:
+    count, estimator, segments = lengths["segments"], model._estimator, model._segments
+    for name in "labels_", "_segments", "_sample_labels":
+        _require_range(getattr(model, name), name.strip("_"), -1, count)
+    clusters = lengths.get("k", int(estimator.labels_.max()) + 1)
+    _require(len(segments) == clusters + 1 and segments[-1] == -1, "segments does not suit labels")
+    sizes = np.bincount(model.labels_ + 1, minlength=count + 1).tolist()
+    profile = model.profile_
+    _require(lengths.get("tried", 1), "the choice has no scores")
+    _require(sizes == [profile.unassigned, *profile.sizes], "the profile does not suit labels")
+    is_tree = isinstance(estimator, AgglomerativeClustering)
+    _require(is_tree == (model.cut_ is not None), "cut does not suit the estimator")
+
+
+RULES: dict[Any, Any] = {
+    Estimator: _estimator,
+    KMeans: _kmeans,
+    Neighbourly: _neighbourly,
+    AgglomerativeClustering | HDBSCAN: _tree,
+    DBSCAN: _dbscan,
+    HDBSCAN: _hdbscan,
+    Recipe: _recipe,
+    Segmentation: _segmentation,
+}

@@ -1,0 +1,106 @@
+"""Models to JSON values and named arrays, and back. Only the schema's classes are ever built."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+from .._estimator import Estimator
+from .._typing import Array
+from ._consistency import check
+from ._schema import FORMS, MODELS, conforms
+
+CLASSES = {kind.__name__: kind for kind in FORMS}
+
+
+def encode(model: Any) -> tuple[Any, dict[str, Array]]:
+    arrays: dict[str, Array] = {}
+    return _encoded(model, "model", arrays), arrays
+
+
+def _encoded(value: Any, path: str, arrays: dict[str, Array]) -> Any:
+    def each(items: dict[str, Any], prefix: str = path) -> dict[str, Any]:
+        return {key: _encoded(item, f"{prefix}.{key}", arrays) for key, item in items.items()}
+
+    if type(value) in FORMS:
+        record: dict[str, Any] = {"class": type(value).__name__}
+        if isinstance(value, Estimator):
+            record["parameters"] = each(value.get_params(), f"{path}.parameters")
+        state = {name.strip("_"): getattr(value, name, None) for name in FORMS[type(value)]}
+        return record | {"state": each(state)}
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, float) and not math.isfinite(value):
+        return {"float": str(value)}
+    if value is None or isinstance(value, bool | int | float | str):
+        return value
+    if isinstance(value, dict) and all(isinstance(key, str) for key in value):
+        return {"dict": each(value)}
+    if isinstance(value, list | tuple):
+        return [_encoded(item, f"{path}.{at}", arrays) for at, item in enumerate(value)]
+    if hasattr(value, "__array__"):
+        array = np.asarray(value, order="C")
+        if array.dtype.hasobject:
+            return _encoded(array.tolist(), path, arrays)
+        arrays[path] = array
+        return {"array": path}
+    name = path.rpartition(".")[2]
+    advice = "fit with a named metric" if name == "metric" else "replace it with set_params first"
+    raise TypeError(
+        f"cannot save {name}, of type {type(value).__name__}: a model file holds only numbers and "
+        f"text; {advice}"
+    )
+
+
+def decode(document: Any, arrays: dict[str, Array]) -> Any:
+    try:
+        model = _decoded(document, arrays, {})
+    except (TypeError, ValueError, RecursionError) as error:
+        raise ValueError(f"it is inconsistent: {error}") from error
+    if type(model) not in MODELS:
+        raise ValueError("it holds no model")
+    return model
+
+
+def _decoded(value: Any, arrays: dict[str, Array], lengths: dict[str, int]) -> Any:
+    def each(items: dict[str, Any]) -> dict[str, Any]:
+        return {key: _decoded(item, arrays, lengths) for key, item in items.items()}
+
+    match value:
+        case {"class": str(name), "state": dict(state)} if name in CLASSES:
+            parameters = _decoded({"dict": value.get("parameters", {})}, arrays, lengths)
+            return _built(CLASSES[name], parameters, each(state), lengths)
+        case {"array": str(name)} if name in arrays:
+            return arrays[name]
+        case {"float": "inf" | "-inf" | "nan" as text}:
+            return float(text)
+        case {"dict": dict(items)}:
+            return each(items)
+        case dict():
+            raise ValueError(f"{str(value)[:60]} names no known class or array")
+        case list():
+            return [_decoded(item, arrays, lengths) for item in value]
+    return value
+
+
+def _built(
+    kind: Any, parameters: dict[str, Any], state: dict[str, Any], lengths: dict[str, int]
+) -> Any:
+    result: Any
+    attributes = {}
+    for name, form in FORMS[kind].items():
+        attributes[name] = state.get(name.strip("_"))
+        if not conforms(attributes[name], form, lengths):
+            fault = "is missing, or has the wrong type or shape"
+            raise ValueError(f"{kind.__name__}'s {name.strip('_')} {fault}")
+    if issubclass(kind, Estimator):
+        if (names := attributes["feature_names_in_"]) is not None:
+            attributes["feature_names_in_"] = np.array(names, object)
+        result = kind().set_params(**parameters)
+        vars(result).update({name: item for name, item in attributes.items() if item is not None})
+    else:
+        result = kind(**attributes)
+    check(result, lengths)
+    return result

@@ -1,0 +1,133 @@
+"""Format version 1: the attributes that are saved for each class, and the form of each."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..density import DBSCAN, HDBSCAN
+from ..density._condensed import RECORD
+from ..hierarchy import AgglomerativeClustering
+from ..kmeans import KMeans
+from ..segmentation import Profile, Segmentation, Step
+from ..segmentation._recipe import Recipe
+from ..selection import COLUMNS, KChoice
+
+
+class Shaped(NamedTuple):
+    """An array. Axes with one name have one length, throughout a file."""
+
+    dtypes: tuple[Any, ...]
+    axes: tuple[str, ...]
+
+
+class Each(NamedTuple):
+    """A list of one type, whose length may be an axis."""
+
+    kind: type
+    axis: str | None = None
+
+
+def floats(*axes: str) -> Shaped:
+    return Shaped((np.float64, np.float32), axes)
+
+
+def integers(*axes: str) -> Shaped:
+    return Shaped((np.int64, np.int32), axes)
+
+
+# A form is a Shaped, an Each, a type, None, or a list of forms of which any will do.
+ESTIMATORS = (KMeans, AgglomerativeClustering, DBSCAN, HDBSCAN)
+MODELS = (Segmentation, *ESTIMATORS)
+FITTED = {
+    "labels_": integers("n"),
+    "n_features_in_": int,
+    "feature_names_in_": [Each(str, "d"), None],
+}
+NEIGHBOURLY = {
+    **FITTED,
+    "_metric": str,
+    "_options": dict,
+    "_known": [floats("known", "d"), integers("known")],
+}
+FORMS: dict[type, dict[str, Any]] = {
+    KMeans: {**FITTED, "cluster_centers_": floats("k", "d"), "inertia_": float, "n_iter_": int},
+    AgglomerativeClustering: {
+        **NEIGHBOURLY,
+        "linkage_matrix_": floats("merges", "four"),
+        "n_leaves_": int,
+        "n_connected_components_": int,
+    },
+    DBSCAN: {**NEIGHBOURLY, "core_sample_indices_": integers("known"), "_eps": float},
+    HDBSCAN: {
+        **NEIGHBOURLY,
+        "linkage_matrix_": floats("merges", "four"),
+        "probabilities_": floats("n"),
+        "outlier_scores_": floats("n"),
+        "condensed_tree_": Shaped((RECORD,), ("records",)),
+        "cluster_nodes_": integers("k"),
+        "centroids_": [floats("k", "d"), None],
+        "medoids_": [floats("k", "d"), None],
+        "_least_levels": floats("k + 1"),
+        "_rank": int,
+        "_alpha": float,
+    },
+    Segmentation: {
+        "labels_": integers("rows"),
+        "outliers_": Shaped((np.bool_,), ("rows",)),
+        "profile_": Profile,
+        "steps_": Each(Step),
+        "choice_": [KChoice, None],
+        "cut_": [float, None],
+        "_missing": Each(str),
+        "_decimal": str,
+        "_recipe": Recipe,
+        "_estimator": list(ESTIMATORS),
+        "_segments": integers("clusters + 1"),
+        "_sample": floats("drawn", "d"),
+        "_sample_labels": integers("drawn"),
+    },
+    Profile: {
+        "columns": Each(str, "d"),
+        **dict.fromkeys(["sizes", "outliers"], integers("segments")),
+        "unassigned": int,
+        **dict.fromkeys(["means", "medians", "contrasts"], floats("segments", "d")),
+    },
+    Recipe: {
+        "columns": Each(str, "d"),
+        **dict.fromkeys(["fills", "bends", "centres", "scales"], floats("d")),
+        "unit_rows": bool,
+    },
+    Step: {"option": str, "text": str},
+    KChoice: {
+        "table": Shaped((COLUMNS,), ("tried",)),
+        **dict.fromkeys(["elbow", "silhouette", "calinski_harabasz"], int),
+        "best_k": [int, None],
+        "reason": str,
+        "labels": dict,
+        "linkage_matrix": None,
+    },
+}
+
+
+def conforms(value: Any, form: Any, lengths: dict[str, int]) -> bool:
+    """Whether a value has a form. An axis that is new to `lengths` is entered there."""
+    if isinstance(form, list):
+        return any(conforms(value, each, lengths) for each in form)
+    if isinstance(form, Shaped):
+        return (
+            isinstance(value, np.ndarray)
+            and value.dtype in form.dtypes
+            and value.ndim == len(form.axes)
+            and all(
+                lengths.setdefault(a, n) == n for a, n in zip(form.axes, value.shape, strict=True)
+            )
+        )
+    if isinstance(form, Each):
+        return (
+            isinstance(value, list)
+            and all(type(item) is form.kind for item in value)
+            and (form.axis is None or lengths.setdefault(form.axis, len(value)) == len(value))
+        )
+    return value is None if form is None else type(value) is form
