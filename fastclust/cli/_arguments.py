@@ -1,0 +1,85 @@
+"""The grammar of the command line."""
+
+from __future__ import annotations
+
+from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, BooleanOptionalAction
+from pathlib import Path
+from typing import NoReturn
+
+from .._version import __version__
+from ..segmentation._methods import METHODS
+from ..segmentation._recipe import FILLS, SCALES
+
+
+class Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"fastclust: {message} (see {self.prog} --help)\n")
+
+
+def parser() -> Parser:
+    top = Parser(prog="fastclust", description="Sort the rows of a table into named segments.")
+    top.add_argument("--version", action="version", version=f"fastclust {__version__}")
+    commands = top.add_subparsers(dest="command", required=True)
+
+    segment = commands.add_parser("segment", help="find segments, and print the steps and profile")
+    _add_files(segment, "write the rows with their segments as CSV")
+    segment.add_argument("--report", type=Path, metavar="OUT", help="write a page of HTML")
+    segment.add_argument("--model", type=Path, metavar="OUT", help="save the model, for predict")
+    _add_choices(segment)
+
+    predict = commands.add_parser("predict", help="label new rows with a saved model")
+    predict.add_argument("model", type=Path, metavar="MODEL", help="a file from segment --model")
+    _add_files(predict, "write the labelled rows here, not to standard output")
+    return top
+
+
+def _add_files(command: ArgumentParser, labels: str) -> None:
+    command.add_argument("file", type=Path, metavar="FILE", help="CSV, TSV, .parquet or .npy")
+    command.add_argument("--labels", type=Path, metavar="OUT", help=labels)
+    command.add_argument("--json", action="store_true", help="print the result as JSON")
+    add = command.add_argument_group("reading text files").add_argument
+    add("--encoding", default="utf-8-sig", help="default: UTF-8")
+    add("--separator", type=character, metavar="CHAR", help="default: tab, ';', '|' or ','")
+    add("--decimal", choices=[".", ","], metavar="MARK", help="'.' or ','; default: as cells show")
+    add("--header", type=row, metavar="ROW", help="the row of column names, or 0 for none")
+
+
+def _add_choices(command: ArgumentParser) -> None:
+    """An option that is not given is not passed on, so the defaults are those of `segment`."""
+    add = command.add_argument_group("preparing", argument_default=SUPPRESS).add_argument
+    add("--columns", nargs="+", action="extend", metavar="NAME", help="use just these columns")
+    add("--exclude", nargs="+", action="extend", metavar="NAME", help="leave these columns out")
+    add("--missing", nargs="+", action="extend", metavar="WORD", help="cells that mean no value")
+    add("--fill", type=filler, help="for gaps: median (the default), mean, refuse or a number")
+    add("--skew", action=BooleanOptionalAction, help="put long tails on a logarithmic scale")
+    add("--skewed", nargs="+", dest="skew", metavar="NAME", help="do so for just these columns")
+    add("--outliers", action=BooleanOptionalAction, help="keep outliers from shaping segments")
+    add("--scale", choices=SCALES, help="default: zscore; rows and none turn off skew and outliers")
+
+    add = command.add_argument_group("clustering", argument_default=SUPPRESS).add_argument
+    add("--method", choices=METHODS, metavar="NAME", help=f"{', '.join(METHODS)}; default: ward")
+    add("-k", "--k", type=int, help="the number of segments; default: the best by silhouette")
+    add("--threshold", type=float, metavar="X", help="cut the tree at this height; DBSCAN's eps")
+    add("--max-k", type=int, metavar="K", help="the largest k to try; default: 10")
+    add("--min-share", type=float, metavar="X", help="of a segment that counts; default: 0.02")
+    add("--min-samples", type=int, metavar="N", help="for DBSCAN and HDBSCAN")
+    add("--sample-size", type=int, metavar="N", help="rows for the silhouettes; default: 10000")
+    add("--random-state", type=int, metavar="SEED", help="default: 0")
+
+
+def character(text: str) -> str:
+    if text in ("tab", r"\t"):
+        return "\t"
+    if len(text) != 1:
+        raise ArgumentTypeError(f"must be one character or 'tab', not {text!r}")
+    return text
+
+
+def row(text: str) -> int:
+    if int(text) < 0:
+        raise ArgumentTypeError(f"must be 0 or more, not {text}")
+    return int(text)
+
+
+def filler(text: str) -> str | float:
+    return text if text in FILLS else float(text)
