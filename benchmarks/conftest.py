@@ -40,8 +40,9 @@ def first_run(call):
 
 
 def repeats(first, seconds):
-    """Anything under `seconds` runs again, since its first run paid for cold memory."""
-    return min(max(int(seconds / first.seconds), 2 * (first.seconds < seconds)), 2000)
+    """A first run pays for cold memory, so it stands alone only if it was long for its size."""
+    cold = first.seconds < seconds or first.megabytes > 50 * first.seconds
+    return min(max(int(seconds / first.seconds), int(cold)), 2000)
 
 
 def measure(call, seconds=SECONDS):

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+from ._extras import require
+
 DELAY = 0.5  # seconds; a shorter call shows nothing
 
 
 class Bar:
     def __init__(self) -> None:
-        try:
-            from tqdm.auto import tqdm
-        except ImportError as error:
-            raise ImportError("progress=True needs tqdm, from the `progress` extra") from error
+        require("progress=True", "progress", "tqdm")
+        from tqdm.auto import tqdm
+
         layout = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}"
         self._bar = tqdm(total=1.0, delay=DELAY, leave=False, miniters=0, bar_format=layout)
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ._core import pairwise
+from ._core import folding, pairwise
 from ._core.source import Source
 from ._core.team import Team
 from ._machine import require_memory
@@ -16,7 +16,7 @@ from ._parallel import teamwork
 from ._sources import Table, call_condensed, from_points, read_only
 from ._survey import unshift
 from ._typing import Array, Floats, Metric
-from ._validation import as_choice, observations_in_condensed, place
+from ._validation import as_choice, as_numbers, observations_in_condensed, place
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -24,6 +24,9 @@ if TYPE_CHECKING:
 __all__ = ["cdist", "pdist", "proximity_matrix", "squareform"]
 
 WRITE_COST = 0.5  # nanoseconds for each distance stored
+BAND = 128  # rows that are compared with their columns at a time
+FORCED = {"tomatrix": 1, "tovector": 2}  # the dimensions of the input
+FLOAT64 = np.dtype(np.float64)
 
 
 def pdist(
@@ -116,7 +119,7 @@ def proximity_matrix(
     if callable(metric):
         rows = _objects(X, "X")
         out = _output((len(rows), len(rows)), out, rows)
-        _unfold(pdist(rows, metric, **kwargs), out)
+        _convert(pdist(rows, metric, **kwargs), out, to_square=True)
         return out
     table = Table.of(X, "X")
     out = _output((len(table.points),) * 2, out, table.points)
@@ -124,7 +127,7 @@ def proximity_matrix(
 
 
 def squareform(X: ArrayLike, force: str = "no", checks: bool = True) -> Array:
-    """Turn a condensed distance matrix into a square one, or back. The dtype is kept.
+    """Turn a condensed distance matrix into a square one, or back. A numeric dtype is kept.
 
     Parameters
     ----------
@@ -142,38 +145,34 @@ def squareform(X: ArrayLike, force: str = "no", checks: bool = True) -> Array:
            [ 3,  0, 21],
            [18, 21,  0]])
     """
-    array = np.asarray(X)
-    wanted = {"no": array.ndim, "tomatrix": 1, "tovector": 2}
-    if array.ndim != wanted[as_choice(force.lower(), "force", wanted)]:
+    array = np.asarray(X, order="C")
+    if force.lower() != "no" and array.ndim != FORCED[as_choice(force.lower(), "force", FORCED)]:
         raise ValueError(f"force={force!r} does not fit X, whose shape is {array.shape}")
+    if array.dtype.kind not in "biuf" or array.itemsize > 8 or not array.flags.aligned:
+        array = as_numbers(array, "X")
     if array.ndim == 1:
         count = observations_in_condensed(len(array), "X")
-        require_memory(count * count * array.itemsize, f"a square matrix of side {count:,}")
-        square = np.empty((count, count), array.dtype)
-        _unfold(array, square)
+        square = _empty((count, count), array.dtype)
+        _convert(array, square, to_square=True)
         return square
     if array.ndim != 2 or array.shape[0] != array.shape[1]:
         raise ValueError(f"X must be a square or condensed matrix, not of shape {array.shape}")
     if checks:
         _require_hollow_and_symmetric(array)
-    pairs = math.comb(len(array), 2)
-    require_memory(pairs * array.itemsize, f"a condensed matrix of {pairs:,} pairs")
-    return np.concatenate([np.empty(0, array.dtype), *(row[i:] for i, row in enumerate(array, 1))])
+    condensed = _empty((math.comb(len(array), 2),), array.dtype)
+    _convert(condensed, array, to_square=False)
+    return condensed
 
 
-BAND = 128  # rows that are transposed together, so that the columns read stay in cache
+def _convert(condensed: Array, square: Array, *, to_square: bool) -> None:
+    with teamwork(WRITE_COST * square.size) as team:
+        folding.convert(team, condensed, square, to_square)
 
 
-def _unfold(condensed: Array, square: Array) -> None:
-    count, start = len(square), 0
-    for top in range(0, count, BAND):
-        band = slice(top, top + BAND)
-        square[band, :top] = square[:top, band].T
-        for i in range(top, min(top + BAND, count)):
-            square[i, top:i] = square[top:i, i]
-            square[i, i] = 0
-            square[i, i + 1 :] = condensed[start : start + count - i - 1]
-            start += count - i - 1
+def _empty(shape: tuple[int, ...], dtype: np.dtype[Any]) -> Array:
+    if (size := math.prod(shape) * dtype.itemsize) > 1 << 20:
+        require_memory(size, f"a result of {math.prod(shape):,} distances")
+    return np.empty(shape, dtype)
 
 
 def _require_hollow_and_symmetric(square: Array) -> None:
@@ -202,8 +201,7 @@ def _require_same_width(first: Array, second: Array) -> None:
 
 def _output(shape: tuple[int, ...], out: Floats | None, *inputs: Array) -> Floats:
     if out is None:
-        require_memory(8 * math.prod(shape), f"a result of {math.prod(shape):,} distances")
-        return np.empty(shape)
+        return _empty(shape, FLOAT64)
     if not (isinstance(out, np.ndarray) and out.dtype == np.float64 and out.flags.carray):
         raise ValueError("out must be a writable, C-contiguous float64 array")
     if out.shape != shape:

@@ -10,9 +10,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from ._config import config
-from ._core.centres import assign
+from ._core.centres import assign, measure
 from ._core.lloyd import Lloyd
-from ._core.means import Means
 from ._core.seeding import seed
 from ._core.team import Team
 from ._estimator import Estimator
@@ -120,6 +119,8 @@ class KMeans(Estimator):
                 start = points[chosen]
             else:
                 start = np.ldexp(self._start(rows, count, weights, generator), shift)
+                if np.abs(start).max() > np.sqrt(np.finfo(points.dtype).max) / 1e3:
+                    raise ValueError("init lies so far from the rows of X that distances overflow")
                 labels, squares = np.empty(len(rows), np.intc), None
             centres = start.astype(points.dtype).astype(np.float64)
             lloyd = Lloyd(team, points, weights, labels, centres, _order(centres), squares)
@@ -168,9 +169,14 @@ class KMeans(Estimator):
 
     def transform(self, X: ArrayLike) -> Array:
         """The distance from each row to each centre."""
-        rows = self._new_rows(X)
-        finite_extent(rows, "X")
-        return cdist(rows, self.cluster_centers_).astype(rows.dtype, copy=False)
+        given = self._new_rows(X)
+        rows, centres = _alike(given, self.cluster_centers_)
+        out = np.empty((len(rows), len(centres)), rows.dtype)
+        with teamwork(_work(rows, len(centres))) as team:
+            sound = measure(team, rows, centres, out)
+        if not sound:  # such as a row that is a centre
+            _mend_distances(rows, centres, out)
+        return out.astype(given.dtype, copy=False)
 
     def fit_transform(
         self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None
@@ -182,13 +188,10 @@ class KMeans(Estimator):
     ) -> float:
         """Minus the inertia of these rows about the fitted centres."""
         rows = self._new_rows(X)
-        labels, centres = self.predict(rows), self.cluster_centers_.astype(np.float64)
         weights, weight_shift = _as_sample_weights(sample_weight, len(rows))
-        if len(rows) == 0:
-            return 0.0
-        with teamwork(_work(rows, 1)) as team:
-            squares = Means(team, rows, None, labels, centres).squares()
-        return -unshifted(_total(squares, weights), -weight_shift)
+        squares = np.empty(len(rows))
+        _, shift = _compare(rows, self.cluster_centers_, squares)
+        return -unshifted(_total(squares, weights), -2 * shift - weight_shift)
 
     def get_feature_names_out(self, input_features: object = None) -> Array:
         """Names for the columns of `transform`."""
@@ -204,18 +207,37 @@ class KMeans(Estimator):
 
 
 def nearest_centres(rows: Array, centres: Array) -> Array:
-    """The comparison itself shows up values that are not finite, so sound rows are read once."""
-    labels = np.empty(len(rows), np.intc)
-    centres = np.ascontiguousarray(centres)
+    return _compare(rows, centres, None)[0]
+
+
+def _alike(rows: Array, centres: Array) -> tuple[Array, Array]:
     if centres.dtype != rows.dtype:
         rows, centres = rows.astype(np.float64, copy=False), centres.astype(np.float64, copy=False)
+    return rows, np.ascontiguousarray(centres)
+
+
+def _compare(rows: Array, centres: Array, squares: Floats | None) -> tuple[Array, int]:
+    """Labels, and the power of two by which lengths were multiplied before `squares` was filled.
+
+    The comparison itself shows up values that are not finite, so sound rows are read once.
+    """
+    labels, shift = np.empty(len(rows), np.intc), 0
+    rows, centres = _alike(rows, centres)
     with teamwork(_work(rows, len(centres))) as team:
-        if len(rows) and not assign(team, rows, centres, labels):
+        if len(rows) and not assign(team, rows, centres, labels, squares):
             finite_extent(rows, "X")
             both = np.concatenate([rows, centres])
-            both = ready_to_square(both, finite_extent(both, "X and the centres"))[0]
-            assign(team, both[: len(rows)], both[len(rows) :], labels)
-    return labels
+            both, shift = ready_to_square(both, finite_extent(both, "X and the centres"))
+            assign(team, both[: len(rows)], both[len(rows) :], labels, squares)
+    return labels, shift
+
+
+def _mend_distances(rows: Array, centres: Array, out: Array) -> None:
+    """Measure again the rows whose squares may have left the range of their type."""
+    doubtful = np.flatnonzero(~((out > 1e-15) & (out < np.inf)).all(axis=1))
+    if not np.isfinite(rows[doubtful]).all():
+        finite_extent(rows, "X")
+    out[doubtful] = cdist(rows[doubtful], centres)
 
 
 def _work(points: Array, count: int) -> float:

@@ -1,4 +1,4 @@
-"""Preparing a table for clustering. Each function returns a new array."""
+"""Preparing a table for clustering. Results are new arrays, in float32 if the input is."""
 
 from __future__ import annotations
 
@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ._survey import finite_extent
+from ._core.scaling import column_moments, normalize_rows, rescale_columns
+from ._parallel import teamwork
+from ._survey import finite_extent, safe_shift
 from ._typing import Array, Floats
-from ._validation import as_choice, as_points, as_real
+from ._validation import as_choice, as_real, as_rows
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -20,36 +22,41 @@ TAIL = 0.95  # the quantile that measures each side of a column, for `find_outli
 NORMAL_TAIL = 1.6448536269514722
 
 
-def _table(X: ArrayLike) -> Floats:
-    points = as_points(X, "X")
-    finite_extent(points, "X")
-    if len(points) == 0:
+def _table(X: ArrayLike) -> Array:
+    rows = as_rows(X, "X")
+    if len(rows) == 0:
         raise ValueError("X has no rows")
-    return points
+    return rows
 
 
-def _powers_of_two(values: Floats, axis: int) -> Floats:
-    """Near the largest magnitude along an axis. Dividing by them is exact, and safe to square."""
-    largest = np.maximum(values.max(axis, keepdims=True), -values.min(axis, keepdims=True))
-    powers: Floats = np.ldexp(0.5, np.frexp(largest)[1])
+def _units(values: Array) -> Floats:
+    """Powers of two near each column's largest magnitude. In these units, squares are safe."""
+    powers: Floats = np.ldexp(0.5, np.frexp(np.abs(values).max(axis=0))[1].clip(-1000))
     return powers
 
 
-def centres_and_scales(points: Floats, method: str) -> tuple[Floats, Floats]:
+def centres_and_scales(rows: Array, method: str) -> tuple[Floats, Floats]:
     """What `standardize` subtracts from each column, and then divides by."""
     robust = as_choice(method, "method", ["zscore", "robust"]) == "robust"
-    units = _powers_of_two(points, 0)[0]
-    gaps = points / units
-    first = gaps[0].copy()
-    gaps -= first  # exactly zero in a constant column
-    centres, scales = (first + gaps.mean(axis=0)) * units, gaps.std(axis=0) * units
+    rows = np.ascontiguousarray(rows)
+    units = _units(rows) if safe_shift(finite_extent(rows, "X")) else np.ones(rows.shape[1])
+    sample = rows[:: len(rows) // 15 + 1]
+    centres = np.sort(sample, axis=0)[len(sample) // 2].astype(np.float64)
+    with teamwork(0.5 * rows.size) as team:
+        for _ in range(2):  # a median is near enough the mean, unless its sample misleads
+            means, squares = column_moments(team, rows, centres, 1 / units)
+            moved = centres + means * units
+            if (means**2 <= 0.999 * squares).all():
+                break
+            centres = moved
+    centres, scales = moved, np.sqrt((squares - means**2).clip(0)) * units
     if robust:
-        low, centres, high = np.quantile(points, [0.25, 0.5, 0.75], axis=0)
+        low, centres, high = np.quantile(rows, [0.25, 0.5, 0.75], axis=0).astype(np.float64)
         scales = np.where(high > low, high - low, scales)
     return centres, np.where(scales > 0, scales, 1.0)
 
 
-def standardize(X: ArrayLike, method: str = "zscore") -> Floats:
+def standardize(X: ArrayLike, method: str = "zscore") -> Array:
     """Put the columns on one scale, so that none takes over the distances.
 
     Parameters
@@ -66,12 +73,15 @@ def standardize(X: ArrayLike, method: str = "zscore") -> Floats:
     array([[-1.,  0.],
            [ 1.,  0.]])
     """
-    points = _table(X)
-    centres, scales = centres_and_scales(points, method)
-    return (points - centres) / scales
+    rows = _table(X)
+    centres, scales = centres_and_scales(rows, method)
+    out = np.empty_like(rows)
+    with teamwork(0.5 * rows.size) as team:
+        rescale_columns(team, rows, out, centres, 1 / scales)
+    return out
 
 
-def normalize(X: ArrayLike) -> Floats:
+def normalize(X: ArrayLike) -> Array:
     """Scale each row to unit Euclidean length, so that only its proportions count.
 
     A row of zeros stays as it is.
@@ -82,11 +92,12 @@ def normalize(X: ArrayLike) -> Floats:
     array([[0.6, 0.8],
            [0. , 0. ]])
     """
-    points = _table(X)
-    rows = points / _powers_of_two(points, 1)
-    lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))
-    rows /= np.where(lengths > 0, lengths, 1.0)[:, None]
-    return rows
+    rows = _table(X)
+    out = np.empty_like(rows)
+    with teamwork(rows.size + 4.0 * len(rows)) as team:
+        if not normalize_rows(team, rows, out):
+            finite_extent(rows, "X")
+    return out
 
 
 def find_outliers(X: ArrayLike, threshold: float = 3.0) -> Array:
@@ -108,9 +119,10 @@ def find_outliers(X: ArrayLike, threshold: float = 3.0) -> Array:
     (array([30]),)
     """
     points, threshold = _table(X), as_real(threshold, "threshold", positive=True)
+    finite_extent(points, "X")
     squares = np.zeros(len(points))
     for column in points.T:
-        gaps = column / _powers_of_two(column, 0)
+        gaps = column.astype(np.float64) / _units(column)
         gaps -= np.median(gaps)
         below, above = _reach(-gaps), _reach(gaps)
         with np.errstate(over="ignore"):

@@ -72,7 +72,7 @@ def test_up_to_32_columns_the_bits_are_scipys(metric, width):
 
 
 @pytest.mark.parametrize("kind", HARD)
-@pytest.mark.parametrize("count", [40, 200])
+@pytest.mark.parametrize("count", [40, 300])
 def test_the_product_form_keeps_its_digits(kind, count):
     X = HARD[kind](count, 70)
     assert_close(fastclust.pdist(X), distance.pdist(X))

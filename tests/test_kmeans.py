@@ -62,6 +62,7 @@ def test_the_bounds_never_change_a_label(dtype, width, kind):
     assert model.cluster_centers_.dtype == model.transform(X[:2]).dtype == dtype
     assert_array_equal(model.predict(X), model.labels_)
     distances = cdist(X, model.cluster_centers_)
+    assert_allclose(model.transform(X), distances, rtol=1e-6)
     assert_allclose(distances[np.arange(len(X)), model.labels_], distances.min(axis=1), rtol=1e-6)
     assert_allclose(model.inertia_, (distances.min(axis=1) ** 2).sum(), rtol=1e-6)
     means = [X[model.labels_ == label].mean(axis=0, dtype=np.longdouble) for label in range(40)]
@@ -119,7 +120,8 @@ def test_extreme_magnitudes(dtype, scale):
     X = (np.array([[0], [1], [6], [7]]) * scale).astype(dtype)
     model = KMeans(2, init=X[:2]).fit(X)
     assert model.labels_.tolist() == model.predict(X).tolist() == [0, 0, 1, 1]
-    assert_allclose(model.inertia_, scale**2, rtol=1e-6)
+    assert_allclose([model.inertia_, -model.score(X)], scale**2, rtol=1e-6)
+    assert_allclose(model.transform(X[:1]) / scale, [[0.5, 6.5]], rtol=1e-6)
 
 
 def test_fewer_distinct_rows_than_clusters():

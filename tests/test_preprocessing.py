@@ -16,6 +16,13 @@ def test_values_are_scikit_learns():
     assert_allclose(normalize(X), preprocessing.normalize(X))
 
 
+@pytest.mark.parametrize("shape", [(1, 1), (40_000, 3), (300, 200)])
+def test_float32_stays_float32_and_an_offset_costs_no_digits(shape):
+    X = np.float32(noise(*shape) + 1e4)
+    for ours, theirs in (standardize, preprocessing.scale), (normalize, preprocessing.normalize):
+        assert_allclose(ours(X), np.float32(theirs(np.float64(X))), atol=1e-6, strict=True)
+
+
 @pytest.mark.parametrize("method", ["zscore", "robust"])
 def test_constant_and_nearly_constant_columns(method):
     X = np.column_stack([np.full(30, 0.1), np.zeros(30), np.arange(30) == 0])

@@ -1,24 +1,29 @@
 """k-means centres, packed for comparison with rows."""
 
 cimport cython
-from cpython.buffer cimport PyBUF_C_CONTIGUOUS, PyBuffer_Release, PyObject_GetBuffer
+from libc.math cimport sqrt, sqrtf
 
 from fastclust._core.kernels cimport BATCH, Verdict, kernels
 from fastclust._core.primitives cimport INF, LINE
+from fastclust._core.strided cimport Strided, strided
 from fastclust._core.team cimport Task
 
 cdef enum:
-    GRAIN = 1024
+    GRAIN = 256
 
 
 cdef Rows rows_of(array) except *:
-    """The caller keeps the array alive."""
-    cdef Py_buffer view
-    PyObject_GetBuffer(array, &view, PyBUF_C_CONTIGUOUS)
-    cdef Rows rows = Rows(<char*>view.buf, view.shape[0], view.shape[1],
-                          view.shape[1] * view.itemsize, view.itemsize == sizeof(float))
-    PyBuffer_Release(&view)
-    return rows
+    cdef Strided view = strided(array)
+    return Rows(view.data, view.height, view.width, view.width * view.itemsize,
+                view.itemsize == sizeof(float))
+
+
+cdef inline void point_at(const Rows* rows, const int* ids, index count,
+                          const char** pointers) noexcept nogil:
+    """A short batch repeats its last row."""
+    cdef index r
+    for r in range(BATCH):
+        pointers[r] = row_at(rows, ids[min(r, count - 1)])
 
 
 cdef class Centres:
@@ -28,7 +33,7 @@ cdef class Centres:
         cdef index lanes = 2 * LINE if single else LINE, panels = (count + lanes - 1) // lanes, k
         cdef index per_group = (panels + 63) // 64
         self.arena, self.stride = Arena(), panels * lanes
-        self.panels = Panels(width, single, lanes, panels, per_group,
+        self.panels = Panels(width, single, count, lanes, panels, per_group,
                              <char*>self.arena.doubles(panels * width * LINE),
                              self.arena.doubles_of(self.stride, INF))
         self.groups = (panels + per_group - 1) // per_group
@@ -58,56 +63,105 @@ cdef class Centres:
         """The squares of up to BATCH rows to the lanes of some groups, `stride` apart."""
         cdef const char* pointers[BATCH]
         cdef double* squares = self.scratch + worker * BATCH * self.stride
-        cdef index r
-        for r in range(BATCH):
-            pointers[r] = row_at(rows, ids[min(r, count - 1)])
+        point_at(rows, ids, count, pointers)
         kernels().measure(&self.panels, pointers, groups, squares)
         return squares
 
     cdef void judge(self, const Rows* rows, const int* ids, index count, uint64_t groups,
                     Verdict* verdicts, int worker) noexcept nogil:
-        kernels().judge(&self.panels, self.measure(rows, ids, count, groups, worker), groups,
+        cdef const char* pointers[BATCH]
+        point_at(rows, ids, count, pointers)
+        kernels().judge(&self.panels, pointers, groups, self.scratch + worker * BATCH * self.stride,
                         verdicts)
 
 
 @cython.internal
-cdef class Assignment:
+cdef class Comparison:
+    """Rows against all the centres, of the same type.
+
+    It turns doubtful if a square is not finite or, where that matters, is nearly zero. Then either
+    the rows are not finite, or the result may have been lost to overflow or underflow.
+    """
+
     cdef Centres centres
-    cdef Rows rows
+    cdef Rows rows, out
     cdef int* labels
+    cdef double* squares
+    cdef double low
     cdef bint doubtful
+
+    def __init__(self, Team team, points, centres):
+        cdef Rows table = rows_of(centres)
+        self.rows = rows_of(points)
+        self.centres = Centres(team, table.count, table.width, self.rows.single)
+        self.low = 1e-30 if self.rows.single else 1e-290
+        for id in range(table.count):
+            self.centres.put(id, id, &table, id)
+
+    cdef inline index batch(self, index first, index stop, int* ids) noexcept nogil:
+        cdef index r
+        for r in range(BATCH):
+            ids[r] = first + r
+            if self.rows.stride > 64:
+                fetch_row(&self.rows, min(first + r + 2 * BATCH, stop - 1))
+        return min(stop - first, BATCH)
 
     cdef int assign(self, index start, index stop, int worker) except -1 nogil:
         cdef int[BATCH] ids
         cdef Verdict[BATCH] verdicts
         cdef index first, count, r
-        cdef double low = 1e-30 if self.rows.single else 1e-290
         for first from start <= first < stop by BATCH:
-            count = min(stop - first, BATCH)
-            for r in range(count):
-                ids[r] = first + r
-                fetch_row(&self.rows, min(first + r + 2 * BATCH, stop - 1))
+            count = self.batch(first, stop, ids)
             self.centres.judge(&self.rows, ids, count, self.centres.all_groups, verdicts, worker)
             for r in range(count):
-                self.labels[first + r] = verdicts[r].id
-                if not (verdicts[r].best < INF and verdicts[r].second > low):
+                self.labels[first + r] = <int>verdicts[r].id if verdicts[r].best < INF else 0
+                if self.squares:
+                    self.squares[first + r] = verdicts[r].best
+                if not (verdicts[r].best < INF and verdicts[r].second > self.low):
                     self.doubtful = True
         return 0
 
+    cdef int measure(self, index start, index stop, int worker) except -1 nogil:
+        cdef int[BATCH] ids
+        cdef const double* squares
+        cdef index first, count, width = self.out.width, r, c
+        cdef char* out
+        cdef double low = self.low
+        cdef bint sound = True
+        for first from start <= first < stop by BATCH:
+            count = self.batch(first, stop, ids)
+            squares = self.centres.measure(&self.rows, ids, count, self.centres.all_groups, worker)
+            for r in range(count):
+                out = <char*>row_at(&self.out, first + r)
+                for c in range(width):
+                    sound &= (squares[c] > low) & (squares[c] < INF)
+                if self.out.single:
+                    for c in range(width):
+                        (<float*>out)[c] = sqrtf(<float>squares[c])
+                else:
+                    for c in range(width):
+                        (<double*>out)[c] = sqrt(squares[c])
+                squares += self.centres.stride
+        if not sound:
+            self.doubtful = True
+        return 0
 
-def assign(Team team, points, centres, int[::1] labels):
-    """Label each row with its nearest centre.
 
-    Returns False if a square was not finite or two of a row's were near zero. Then either the
-    points are not finite, or the labels may have been lost to overflow or underflow.
-    """
-    cdef Assignment job = Assignment()
-    cdef Rows table = rows_of(centres)
-    cdef index id
-    job.rows, job.labels = rows_of(points), &labels[0]
-    job.centres = Centres(team, table.count, table.width, job.rows.single)
+def assign(Team team, points, centres, int[::1] labels, double[::1] squares=None):
+    """Label each row with its nearest centre, and keep the square to it. False if doubtful."""
+    cdef Comparison job = Comparison(team, points, centres)
+    job.labels = &labels[0]
+    if squares is not None:
+        job.squares = &squares[0]
     with nogil:
-        for id in range(table.count):
-            job.centres.put(id, id, &table, id)
-        team.each(<Task>Assignment.assign, job, job.rows.count, GRAIN)
+        team.each(<Task>Comparison.assign, job, job.rows.count, GRAIN)
+    return not job.doubtful
+
+
+def measure(Team team, points, centres, out):
+    """Write each row's distance to each centre. False if doubtful."""
+    cdef Comparison job = Comparison(team, points, centres)
+    job.out = rows_of(out)
+    with nogil:
+        team.each(<Task>Comparison.measure, job, job.rows.count, GRAIN)
     return not job.doubtful

@@ -11,6 +11,7 @@ cdef enum:
     SIDE = 256  # the side of a tile that stays in the second-level cache with its points
     SLAB = 256  # dot products are summed this many columns at a time, which bounds their error
     MAX_LEAF = 64  # points in a kd-tree leaf: one bit each in a word
+    NARROW = 8  # columns up to which k-means gives each point a lane, and not each centre
     BATCH = 8  # points that are compared with k-means centres together
     MAX_WIDTH = 128  # columns in a kd-tree
 
@@ -77,6 +78,7 @@ cdef struct Query:
 cdef struct Panels:
     index width
     bint single  # float32
+    index centres
     index lanes  # centres in a panel
     index count
     index per_group  # panels for each bit of a 64-bit choice of groups
@@ -84,7 +86,7 @@ cdef struct Panels:
     double* ids  # by lane
 
 cdef struct Verdict:
-    index id
+    double id  # means nothing unless `best` is finite
     double best, second  # squares
 
 cdef struct Least:
@@ -111,7 +113,7 @@ cdef struct Kernels:
     void (*offer)(const Lists*, const double*, index, index, index, index) noexcept nogil
     double (*total)(const double*, index) noexcept nogil
     void (*measure)(const Panels*, const char**, uint64_t, double*) noexcept nogil
-    void (*judge)(const Panels*, const double*, uint64_t, Verdict*) noexcept nogil
+    void (*judge)(const Panels*, const char**, uint64_t, double*, Verdict*) noexcept nogil
     void (*save)(
         const double*, index, index, const double*, const double*, double*, int*
     ) noexcept nogil

@@ -6,13 +6,10 @@ from libc.stdint cimport uint64_t
 from libc.string cimport memset
 
 from fastclust._core.centres cimport Centres, Rows, fetch_row, row_at, rows_of, value_at
-from fastclust._core.kernels cimport BATCH, Verdict
+from fastclust._core.kernels cimport BATCH, NARROW, Verdict
 from fastclust._core.means cimport CHUNK, Means, Move, Total
 from fastclust._core.primitives cimport INF, index
 from fastclust._core.team cimport Task, Team
-
-cdef enum:
-    NARROW = 8  # columns up to which one distance costs much less than a group of them
 
 cdef double REACH = 2.25  # over 2, so that a group just out of reach still leaves a useful bound
 
@@ -203,7 +200,7 @@ cdef class Lloyd(Means):
             reach = beyond - self.bounds[points[r]].upper if beyond < INF else INF
             self.bounds[points[r]] = Bounds(sqrt(verdicts[r].best) * margin,
                                             min(sqrt(verdicts[r].second), reach) * (2 - margin))
-            self.labels[points[r]] = verdicts[r].id
+            self.labels[points[r]] = <int>verdicts[r].id
             moves[0] = Move(points[r], -1 if self.first else label)
             moves += self.first | (verdicts[r].id != label)
         return moves

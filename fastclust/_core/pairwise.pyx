@@ -7,6 +7,7 @@ from fastclust._core.arena cimport Arena
 from fastclust._core.kernels cimport PAD, SIDE, Block
 from fastclust._core.primitives cimport index
 from fastclust._core.source cimport DEAR, Packing, Source, mirror
+from fastclust._core.strided cimport row_origin, strided
 from fastclust._core.team cimport Task, Team
 
 cdef enum Shape:
@@ -29,8 +30,9 @@ cdef class Writer:
     cdef double* out
     cdef double* tiles
 
-    def __init__(self, Team team, Source source, Shape shape, index count, double[::1] out):
-        self.team, self.source, self.shape, self.out = team, source, shape, &out[0]
+    def __init__(self, Team team, Source source, Shape shape, index count, out):
+        self.team, self.source, self.shape = team, source, shape
+        self.out = <double*>strided(out).data
         self.arena = Arena()
         self.width = source.count - count if shape == RECTANGLE else count
         self.mirrored = shape == SQUARE and source.cost >= DEAR
@@ -40,7 +42,7 @@ cdef class Writer:
         self.rows = Packing(source, count)
         self.columns = Packing(source, self.width) if shape == RECTANGLE else self.rows
         cdef const index* ids = self.arena.ascending(source.count)
-        team.begin("distances", out.shape[0] / (2 if self.mirrored else 1))
+        team.begin("distances", out.size / (2 if self.mirrored else 1))
         with nogil:
             self.rows.fill(team, ids, count)
             if shape == RECTANGLE:
@@ -65,7 +67,7 @@ cdef class Writer:
                         index last) noexcept nogil:
         cdef index origin = i * self.width, start = first
         if self.shape == CONDENSED:
-            origin, start = origin - (i + 1) * (i + 2) // 2, max(first, i + 1)
+            origin, start = row_origin(i, self.width), max(first, i + 1)
         if start < last:
             memcpy(self.out + origin + start, values + start - first,
                    (last - start) * sizeof(double))
@@ -76,9 +78,9 @@ def write_condensed(Team team, Source source, out):
 
 
 def write_square(Team team, Source source, out):
-    Writer(team, source, SQUARE, source.count, out.reshape(-1))
+    Writer(team, source, SQUARE, source.count, out)
 
 
 def write_rectangle(Team team, Source source, out):
     """The distances from the source's first len(out) items to the others."""
-    Writer(team, source, RECTANGLE, len(out), out.reshape(-1))
+    Writer(team, source, RECTANGLE, len(out), out)

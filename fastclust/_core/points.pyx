@@ -114,9 +114,11 @@ cdef class Euclidean(Points):
         self.cost = PAIR_COST + COLUMN_COST * self.width
         if self.width <= (DIRECT_WIDTH if self.count <= DIRECT_COUNT else PRODUCT_WIDTH):
             return
+        if self.count <= PAD:  # too few pairs to repay centring
+            return
         cdef double doubt = roundings(self.width) * DBL_EPSILON / 2 / TOLERANCE
-        self.centre = middle(array)
-        if self.count > SAMPLE and 8 * self.blurred(2 * doubt)[0] > 1:  # tight, distant groups
+        self.centre = middle(self)
+        if self.count > 4 * SAMPLE and 8 * self.blurred(2 * doubt)[0] > 1:  # tight, distant groups
             self.centre = None
             return
         self.metric.formula, self.metric.parameter, self.metric.doubt = PRODUCT, -2, doubt
@@ -138,7 +140,7 @@ cdef class Euclidean(Points):
         moved.offsets = &offsets[0, 0]
         moved.metric.doubt = max(moved.metric.doubt, EMBEDDED)
         if moved.centre is None:
-            moved.centre = middle(self.array)
+            moved.centre = middle(self)
         return moved
 
     cpdef Euclidean lower_bounds(self):
@@ -146,7 +148,7 @@ cdef class Euclidean(Points):
         cdef Euclidean bounds = Euclidean(self.array, "square", self.extent)
         cdef double error = roundings(self.width) * FLT_EPSILON / 2
         cdef int magnitude
-        bounds.centre = middle(self.array) if bounds.centre is None else bounds.centre
+        bounds.centre = middle(self) if bounds.centre is None else bounds.centre
         bounds.offsets, bounds.metric.doubt = self.offsets, 0
         if self.width >= FILTER_WIDTH and 8 * bounds.blurred(256 * error)[1] <= 1:
             # Coordinates are scaled to under 2^41. Underflow then costs a column under 2^-106.
@@ -267,10 +269,28 @@ cdef double pack_centred(Euclidean self, index id, cython.floating* out) noexcep
     return norm
 
 
-cdef middle(array):
-    """The medians of a sample: no outlier moves them, and integers stay exact about them."""
-    sample = array[::max(len(array) // SAMPLE, 1) | 1]
-    return np.sort(sample, axis=0)[len(sample) // 2].copy()
+cdef middle(Points points):
+    """Medians of medians of rows: no outlier moves them, and integers stay exact about them."""
+    cdef index count = 27 if points.count >= 27 else 9 if points.count >= 9 else 3, i, k
+    cdef index width = points.width
+    cdef double[:, ::1] values = np.empty((count // 3, width))
+    cdef const double* rows[3]
+    for i in range(count // 3):
+        for k in range(3):
+            rows[k] = points.rows + (3 * i + k) * points.count // count * width
+        median_of_three(rows[0], rows[1], rows[2], &values[i, 0], width)
+    while count > 3:
+        count //= 3
+        for i in range(count // 3):
+            median_of_three(&values[3 * i, 0], &values[3 * i + 1, 0], &values[3 * i + 2, 0],
+                            &values[i, 0], width)
+    return values.base[0]
+
+
+cdef inline void median_of_three(const double* a, const double* b, const double* c, double* out,
+                                 index width) noexcept nogil:
+    for k in range(width):
+        out[k] = max(min(a[k], b[k]), min(max(a[k], b[k]), c[k]))
 
 
 cdef class Embedded(Euclidean):

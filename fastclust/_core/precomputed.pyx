@@ -4,6 +4,7 @@ cimport cython
 
 from fastclust._core.kernels cimport Block
 from fastclust._core.primitives cimport LINE, prefetch
+from fastclust._core.strided cimport Strided, row_origin, strided
 
 cdef double READ_COST = 0.5
 
@@ -28,9 +29,9 @@ cdef class Precomputed(Source):
 
     def __init__(self, array, index count, double scale=1):
         self.array, self.count, self.scale = array, count, scale
-        self.data = <const char*><size_t>array.__array_interface__["data"][0]
-        self.condensed, self.single = array.ndim == 1, array.itemsize == 4
-        self.row_stride, self.step = array.strides[0], array.strides[array.ndim - 1]
+        cdef Strided view = strided(array)
+        self.data, self.row_stride, self.step = view.data, view.row_stride, view.step
+        self.condensed, self.single = array.ndim == 1, view.itemsize == sizeof(float)
         self.cost = READ_COST
 
     def square(self):
@@ -40,7 +41,7 @@ cdef class Precomputed(Source):
     cdef const char* row(self, index i) noexcept nogil:
         """Where entry (i, 0) would be."""
         if self.condensed:
-            return self.data + (i * (2 * self.count - i - 3) // 2 - 1) * self.step
+            return self.data + row_origin(i, self.count) * self.step
         return self.data + i * self.row_stride
 
     cdef double entry(self, index i, index j) noexcept nogil:

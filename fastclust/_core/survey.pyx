@@ -6,6 +6,7 @@ from libc.math cimport fabs
 from fastclust._core.arena cimport Arena
 from fastclust._core.kernels cimport Extent, kernels
 from fastclust._core.primitives cimport INF, index
+from fastclust._core.strided cimport Strided, strided
 from fastclust._core.team cimport Task, Team
 
 import numpy as np
@@ -33,10 +34,9 @@ cdef class Survey:
     cdef double* gaps
 
     def __init__(self, array):
-        self.data = <const char*><size_t>array.__array_interface__["data"][0]
-        self.height, self.width = len(array) if array.ndim == 2 else 1, array.shape[array.ndim - 1]
-        self.row_stride, self.step = array.strides[0], array.strides[array.ndim - 1]
-        self.single = array.itemsize == 4
+        cdef Strided view = strided(array)
+        self.data, self.height, self.width = view.data, view.height, view.width
+        self.row_stride, self.step, self.single = view.row_stride, view.step, view.itemsize == 4
         self.arena = Arena()
 
     cdef inline double at(self, index i, index j) noexcept nogil:

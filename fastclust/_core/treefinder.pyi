@@ -7,6 +7,9 @@ from .merging import Finder
 
 @disjoint_base
 class TreeFinder(Finder):
+    shuns_ties: bool
+    @property
+    def tied(self) -> bool: ...
     def __init__(
         self,
         clusters: Clusters,

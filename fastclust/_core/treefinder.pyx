@@ -15,6 +15,7 @@ from fastclust._core.team cimport Task
 cdef enum:
     REFIT_SHARE = 32  # merges in one round, as a fraction of the tree, that make a refit cheaper
 
+cdef double TIE = 1e-9  # relative: rounding could order distances this close either way
 cdef double TOLERANCE = 1e-11  # relative, of a key that is taken for the distance
 
 cdef struct Search:
@@ -26,20 +27,22 @@ cdef struct Search:
     double slack  # bounds the error in the root of a key
     double trusted  # keys from here are distances
     Least best
+    double second  # the next distance, if it is within TIE of the best
 
 
 cdef int consider(Query* query, index b, double key) except -1 nogil:
     cdef Search* search = <Search*>query
-    cdef double distance
-    if key >= search.trusted:
-        if key < search.best.value:
-            search.best, query.limit = Least(b, key), key
-        return 0
-    distance = (<Clusters>search.clusters).between(search.a, b, search.best.value, search.worker)
+    cdef double distance = key
+    if key < search.trusted:
+        distance = (<Clusters>search.clusters).between(
+            search.a, b, search.best.value, search.worker
+        )
+    search.second = min(search.second, max(distance, search.best.value))
     if distance < search.best.value:
         search.best = Least(b, distance)
-        distance = (distance if search.rooted else sqrt(distance)) * (1 + 1e-12) + search.slack
-        query.limit = distance * distance
+        if key < search.trusted:
+            distance = ((distance if search.rooted else sqrt(distance)) + search.slack) ** 2
+        query.limit = distance * (1 + TIE)
     return 0
 
 
@@ -57,6 +60,8 @@ cdef class TreeFinder(Finder):
     cdef Centroids centroids
     cdef index built, goal, steps_done
     cdef double budget
+    cdef public bint shuns_ties  # so that it is spent as soon as it is tied
+    cdef readonly bint tied  # whether any cluster had two nearest neighbours
 
     def __init__(self, Clusters clusters, Centroids centroids, KdTree tree, index goal=1,
                  double budget=INF):
@@ -83,7 +88,10 @@ cdef class TreeFinder(Finder):
         # The tree holds rounded positions. Ward's factor is under twice either weight.
         search.slack = 8 * DBL_EPSILON * sqrt(norm * 2 * trait if ward else norm)
         search.trusted = (search.slack / TOLERANCE) ** 2 if self.clusters is self.centroids else INF
+        search.second = INF
         self.tree.search_from(a, &search.query)
+        if search.second <= search.best.value * (1 + TIE) and not self.tied:
+            self.tied = True
         found[0] = search.best
         return 0
 
@@ -98,6 +106,7 @@ cdef class TreeFinder(Finder):
         else:
             self.team.each(<Task>TreeFinder.combine, self, steps - self.steps_done, 1024)
         self.spent = self.clusters.count <= self.goal or self.clusters.effort() > self.budget
+        self.spent |= self.tied and self.shuns_ties
         if 3 * self.clusters.count <= self.built:
             self.built = self.clusters.count
             self.tree.rebuild()

@@ -29,6 +29,8 @@ from .._spanning import spanning_tree
 from .._typing import Floats, Indices
 
 SMALL = 1000  # up to here the full matrix is used, and ties fall as in SciPy
+TINY = 300  # up to here a matrix is quicker than any tree
+NARROW = 32  # columns beyond which a tree of small input never is
 LIST_LENGTH = 40
 CONTRACTION = 0.8  # another pass is made only after one that left under this share of clusters
 MATRIX_COST = 1.2  # nanoseconds for each entry of a square matrix, filled and merged
@@ -42,6 +44,8 @@ def agglomerate(team: Team, source: Source, method: str, weights: Floats | None)
     small = source.count <= SMALL
     on_squares = method == "ward" or method in UNSORTED
     if method == "ward" and small and weights is None:
+        if (Z := _ward_unless_tied(team, source)) is not None:
+            return Z
         method, on_squares = "rooted ward", False
     if on_squares and isinstance(source, Precomputed):
         source.square()
@@ -51,8 +55,7 @@ def agglomerate(team: Team, source: Source, method: str, weights: Floats | None)
     )
     finish = source.defer_finish() if monotone else 0
 
-    small = source.count <= SMALL and method not in ("max", "min")  # these have no update formula
-    if small or (method in UNSORTED and isinstance(source, Precomputed)):
+    if _wants_matrix(source, method):
         ends, heights = _on_full_matrix(team, source, method, weights)
     else:
         ends, heights = _without_matrix(team, source, method, weights)
@@ -62,6 +65,32 @@ def agglomerate(team: Team, source: Source, method: str, weights: Floats | None)
     elif finish:
         apply_finish(finish, Z[:, 2])
     return Z
+
+
+def _wants_matrix(source: Source, method: str) -> bool:
+    if method not in UNSORTED:
+        return source.count <= SMALL
+    if not isinstance(source, Euclidean):
+        return True
+    has_formula = method in ("centroid", "median")
+    return has_formula and source.count <= (min(TINY, SMALL) if source.width <= 4 else SMALL)
+
+
+def _ward_unless_tied(team: Team, source: Source) -> Floats | None:
+    """Without ties there is one tree, so small input may take the quicker way to it."""
+    if not isinstance(source, Euclidean) or source.count <= TINY or source.width > NARROW:
+        return None
+    tree = KdTree(team, source)
+    if tree.points_visited() > TINY:
+        return None
+    centroids = Centroids(team, source, "ward", None)
+    finder = TreeFinder(centroids, centroids, tree)
+    finder.shuns_ties = True
+    _merge(team, centroids, finder, rounds=True)
+    if finder.tied:
+        return None
+    Z = linkage_matrix(team, centroids.ends, np.sqrt(centroids.heights), True)
+    return Z if (Z[1:, 2] > Z[:-1, 2] * (1 + 1e-9)).all() else None
 
 
 def _on_full_matrix(

@@ -80,10 +80,14 @@ class AgglomerativeClustering(Neighbourly):
             )
         method, data = as_choice(self.linkage, "linkage", METHODS), training_data(X, self.metric)
         _check_cut(self.n_clusters, self.distance_threshold, len(data))
-        self.linkage_matrix_ = tree_of(data, "X", method, self.metric, sample_weight)
-        self.n_leaves_, self.n_connected_components_ = len(data), 1
+        Z = tree_of(data, "X", method, self.metric, sample_weight)
+        return self._adopt(X, data, Z, _labels(Z, self.n_clusters, self.distance_threshold))
+
+    def _adopt(self, X: object, data: Array, Z: Floats, labels: Array) -> AgglomerativeClustering:
+        """Become the fit that gave this tree and these labels."""
+        self.linkage_matrix_, self.n_leaves_, self.n_connected_components_ = Z, len(data), 1
         self._remember_rows(X, data, {})
-        self.labels_ = _labels(self.linkage_matrix_, self.n_clusters, self.distance_threshold)
+        self.labels_ = labels
         return self
 
     @property

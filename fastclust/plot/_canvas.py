@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from .._extras import require
+
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
@@ -12,10 +14,9 @@ def axes_to_draw_on(ax: Axes | None) -> Axes:
     """The caller's axes, or else pyplot's current ones."""
     if ax is not None:
         return ax
-    try:
-        from matplotlib import pyplot
-    except ImportError as error:
-        raise ImportError("drawing needs matplotlib, from the `plot` extra") from error
+    require("drawing", "plot", "matplotlib")
+    from matplotlib import pyplot
+
     return pyplot.gca()
 
 

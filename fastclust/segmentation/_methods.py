@@ -113,11 +113,8 @@ class Plan:
             labels = fcluster(tree, cut, "distance").astype(int) - 1
             made = counted(labels.max() + 1, "segment")
             step = Step("threshold", f"Cut the tree at height {cut:g}, which gives {made}.")
-        # The tree is built already, so the estimator is handed what its fit would find.
         estimator = AgglomerativeClustering(int(labels.max()) + 1)
-        estimator.linkage_matrix_, estimator.labels_ = tree, labels
-        estimator.n_leaves_, estimator.n_connected_components_ = len(points), 1
-        estimator._remember_rows(points, points, {})
+        estimator._adopt(points, points, tree, labels)
         how = "division (DIANA)" if choice is None else f"{self.method} linkage"
         steps = [Step("method", f"Clustered by {how}."), step]
         return Clustering(estimator, steps, choice and _without_labels(choice), cut)

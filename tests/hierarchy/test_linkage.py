@@ -45,6 +45,14 @@ def test_small_inputs_break_ties_as_scipy_does(method, X):
         assert_array_equal(fastclust.linkage(X, method, "cityblock"), expected)
 
 
+@pytest.mark.parametrize("seed", range(20))
+def test_one_tie_among_many_points_falls_as_in_scipy(seed):
+    rng = np.random.default_rng(seed)
+    tied = [[[50, 0], [51, 0], [52, 0]], [[50, 0], [51, 0], [60, 0], [61, 0]]][seed % 2]
+    X = rng.permutation(np.vstack([noise(500, 2), tied]))
+    assert_same_tree(fastclust.linkage(X, "ward"), hierarchy.linkage(X, "ward"))
+
+
 def children_from_r(merge):
     merge = np.reshape(merge, (-1, 2))
     return np.sort(np.where(merge < 0, -merge - 1, merge + len(merge)), axis=1)

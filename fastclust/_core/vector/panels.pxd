@@ -1,9 +1,10 @@
 # Compares rows, read in place, with packed k-means centres. Differences are taken first, so the
 # error is relative to each distance, wherever the data lie.
 
+from cython cimport floating
 from libc.stdint cimport uint64_t
 
-from fastclust._core.kernels cimport BATCH, Panels, Verdict
+from fastclust._core.kernels cimport BATCH, NARROW, Panels, Verdict
 from fastclust._core.primitives cimport (
     INF, LANES, LINE, fvec, if_equal, if_less, index, lane, lanes_min, less_bits, load, lowest_bit,
     multiply_add, pack, splat, splat_lane, store, vec, vmax, vmin, widen,
@@ -12,6 +13,9 @@ from fastclust._core.primitives cimport (
 cdef enum:
     VECTORS = LINE // LANES  # in a cache line
     ROWS = BATCH // VECTORS  # so that eight sums are in flight
+
+cdef struct Ranks:
+    vec id, best, second
 
 
 cdef inline void measure_panel(const pack* panel, const char** rows, index width, double* out,
@@ -57,30 +61,85 @@ cdef inline void measure(const Panels* panels, const char** rows, uint64_t group
                     measure_panel(<const vec*>data, rows + r, width, at, stride)
 
 
-cdef inline void judge(const Panels* panels, const double* squares, uint64_t groups,
-                       Verdict* verdicts) noexcept nogil:
-    """The two least of each row that `measure` wrote. A tie goes to the lowest id."""
+cdef inline void rank(Ranks* ranks, vec x, vec id) noexcept nogil:
+    """Take a candidate in each lane. A tie goes to the lowest id."""
+    ranks.id = if_less(x, ranks.best, id, if_equal(x, ranks.best, vmin(id, ranks.id), ranks.id))
+    ranks.second = vmin(ranks.second, vmax(ranks.best, x))
+    ranks.best = vmin(ranks.best, x)
+
+
+cdef inline void judge_wide(const Panels* panels, const double* squares, uint64_t groups,
+                            Verdict* verdicts) noexcept nogil:
     cdef index stride = panels.count * panels.lanes, span = panels.per_group * panels.lanes
     cdef index first, k, r
-    cdef vec[BATCH] best, second, ids
-    cdef vec x, id, least
+    cdef Ranks[BATCH] ranks
+    cdef vec id, least
     for r in range(BATCH):
-        best[r] = second[r] = ids[r] = splat(INF)
+        ranks[r] = Ranks(splat(INF), splat(INF), splat(INF))
     while groups:
         first = lowest_bit(groups) * span
         groups &= groups - 1
         for k from first <= k < min(first + span, stride) by LANES:
-            id = load(panels.ids + k)
             for r in range(BATCH):
-                x = load(squares + r * stride + k)
-                ids[r] = if_less(x, best[r], id, if_equal(x, best[r], vmin(id, ids[r]), ids[r]))
-                second[r] = vmin(second[r], vmax(best[r], x))
-                best[r] = vmin(best[r], x)
+                rank(ranks + r, load(squares + r * stride + k), load(panels.ids + k))
     for r in range(BATCH):
-        least = splat(lanes_min(best[r]))
-        id = splat(lanes_min(if_equal(best[r], least, ids[r], splat(INF))))
-        verdicts[r] = Verdict(<index>lane(id, 0), lane(least, 0),
-                              lanes_min(if_equal(ids[r], id, second[r], best[r])))
+        least = splat(lanes_min(ranks[r].best))
+        id = splat(lanes_min(if_equal(ranks[r].best, least, ranks[r].id, splat(INF))))
+        verdicts[r] = Verdict(lane(id, 0), lane(least, 0),
+                              lanes_min(if_equal(ranks[r].id, id, ranks[r].second, ranks[r].best)))
+
+
+cdef inline void judge_narrow(const floating* centres, index width, const Panels* panels,
+                              const char** rows, uint64_t groups, Verdict* verdicts) noexcept nogil:
+    """Each point has a lane, so no lanes need comparing at the end. Sums are in float64."""
+    cdef index lanes = LINE * sizeof(double) // sizeof(floating), span = panels.per_group * lanes
+    cdef double[NARROW * BATCH] points
+    cdef Ranks[VECTORS] ranks
+    cdef const floating* centre
+    cdef index first, c, k, r, v
+    cdef vec total, gap
+    for k in range(width):
+        for r in range(BATCH):
+            points[k * BATCH + r] = (<const floating*>rows[r])[k]
+    for v in range(VECTORS):
+        ranks[v] = Ranks(splat(INF), splat(INF), splat(INF))
+    while groups:
+        first = lowest_bit(groups) * span
+        groups &= groups - 1
+        for c in range(first, min(first + span, panels.centres)):
+            centre = centres + <size_t>c // lanes * lanes * width + <size_t>c % lanes
+            for v in range(VECTORS):
+                total = splat(0)
+                for k in range(width):
+                    gap = load(points + k * BATCH + v * LANES) - splat(centre[k * lanes])
+                    total = multiply_add(gap, gap, total)
+                rank(ranks + v, total, splat(panels.ids[c]))
+    for v in range(VECTORS):
+        for r in range(LANES):
+            verdicts[v * LANES + r] = Verdict(lane(ranks[v].id, r), lane(ranks[v].best, r),
+                                              lane(ranks[v].second, r))
+
+
+cdef inline void judge_by_width(const floating* centres, const Panels* panels, const char** rows,
+                                uint64_t groups, Verdict* verdicts) noexcept nogil:
+    if panels.width == 2:
+        judge_narrow(centres, 2, panels, rows, groups, verdicts)
+    elif panels.width == 3:
+        judge_narrow(centres, 3, panels, rows, groups, verdicts)
+    else:
+        judge_narrow(centres, panels.width, panels, rows, groups, verdicts)
+
+
+cdef inline void judge(const Panels* panels, const char** rows, uint64_t groups, double* scratch,
+                       Verdict* verdicts) noexcept nogil:
+    """The nearest two centres of some groups to each of BATCH rows."""
+    if panels.width > NARROW:
+        measure(panels, rows, groups, scratch)
+        judge_wide(panels, scratch, groups, verdicts)
+    elif panels.single:
+        judge_by_width(<const float*>panels.data, panels, rows, groups, verdicts)
+    else:
+        judge_by_width(<const double*>panels.data, panels, rows, groups, verdicts)
 
 
 cdef inline void save(const double* squares, index stride, index count, const double* own,

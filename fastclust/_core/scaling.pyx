@@ -1,0 +1,136 @@
+"""Rescales the rows or the columns of a table, in its own precision."""
+
+cimport cython
+from libc.math cimport isfinite, sqrt
+
+from fastclust._core.centres cimport Rows, row_at, rows_of
+from fastclust._core.primitives cimport index
+from fastclust._core.team cimport Task, Team
+
+import numpy as np
+
+cdef enum:
+    VALUES = 1 << 15  # in a chunk
+    RUN = 64  # narrow rows are taken this many values at a time, so that loops fill vectors
+
+
+cdef inline double sum_of_squares(const cython.floating* row, index width,
+                                  double scale) noexcept nogil:
+    cdef double[8] totals = [0, 0, 0, 0, 0, 0, 0, 0]
+    cdef index whole = width - width % 8, k, j
+    cdef double total = 0
+    for k in range(0, whole, 8):
+        for j in range(8):
+            totals[j] += (row[k + j] * scale) ** 2
+    for j in range(8 if whole else 0):
+        total += totals[j]
+    for k in range(whole, width):
+        total += (row[k] * scale) ** 2
+    return total
+
+
+cdef bint unit_rows(const cython.floating* rows, cython.floating* out, index count,
+                    index width) noexcept nogil:
+    cdef double square, scale, factor
+    cdef index k
+    for _ in range(count):
+        scale, square = 1, sum_of_squares(rows, width, 1)
+        if not 1e-250 < square < 1e250:
+            scale = 2.0 ** (-600 if square > 1 else 600)
+            square = sum_of_squares(rows, width, scale)
+            if not isfinite(square):
+                return False
+        factor = 1 / sqrt(square) if square else 0
+        for k in range(width):
+            out[k] = rows[k] * scale * factor
+        rows, out = rows + width, out + width
+    return True
+
+
+cdef void add_moments(const cython.floating* values, index count, index run, const double* centres,
+                      const double* factors, double* sums) noexcept nogil:
+    cdef index first, k
+    cdef double gap
+    for first from 0 <= first < count by run:
+        for k in range(min(run, count - first)):
+            gap = (values[first + k] - centres[k]) * factors[k]
+            sums[k] += gap
+            sums[run + k] += gap * gap
+
+
+cdef void rescale(const cython.floating* values, cython.floating* out, index count, index run,
+                  const double* centres, const double* factors) noexcept nogil:
+    cdef index first, k
+    for first from 0 <= first < count by run:
+        for k in range(min(run, count - first)):
+            out[first + k] = (values[first + k] - centres[k]) * factors[k]
+
+
+@cython.internal
+cdef class Scaler:
+    cdef Rows rows, out
+    cdef index grain, run
+    cdef const double[::1] centres, factors
+    cdef double[:, ::1] sums  # by chunk
+    cdef bint faulty
+
+    def __init__(self, rows, out=None, centres=None, factors=None):
+        self.rows, self.out = rows_of(rows), rows_of(rows if out is None else out)
+        cdef index repeats = max(RUN // self.rows.width, 1)
+        self.run, self.grain = repeats * self.rows.width, max(VALUES // self.rows.width, 64)
+        if centres is not None:
+            self.centres, self.factors = np.tile([centres, factors], repeats)
+
+    cdef int normalize(self, index start, index stop, int worker) except -1 nogil:
+        cdef const char* rows = row_at(&self.rows, start)
+        cdef const char* out = row_at(&self.out, start)
+        if not (unit_rows(<const float*>rows, <float*>out, stop - start, self.rows.width)
+                if self.rows.single else
+                unit_rows(<const double*>rows, <double*>out, stop - start, self.rows.width)):
+            self.faulty = True
+        return 0
+
+    cdef int measure(self, index start, index stop, int worker) except -1 nogil:
+        cdef const char* rows = row_at(&self.rows, start)
+        cdef index count = (stop - start) * self.rows.width
+        cdef const double* centres = &self.centres[0]
+        cdef double* sums = &self.sums[start // self.grain, 0]
+        if self.rows.single:
+            add_moments(<const float*>rows, count, self.run, centres, &self.factors[0], sums)
+        else:
+            add_moments(<const double*>rows, count, self.run, centres, &self.factors[0], sums)
+        return 0
+
+    cdef int apply(self, index start, index stop, int worker) except -1 nogil:
+        cdef const char* rows = row_at(&self.rows, start)
+        cdef const char* out = row_at(&self.out, start)
+        cdef index count = (stop - start) * self.rows.width
+        cdef const double* centres = &self.centres[0]
+        if self.rows.single:
+            rescale(<const float*>rows, <float*>out, count, self.run, centres, &self.factors[0])
+        else:
+            rescale(<const double*>rows, <double*>out, count, self.run, centres, &self.factors[0])
+        return 0
+
+
+def normalize_rows(Team team, rows, out):
+    """Returns False if a value is not finite."""
+    cdef Scaler job = Scaler(rows, out)
+    with nogil:
+        team.each(<Task>Scaler.normalize, job, job.rows.count, job.grain)
+    return not job.faulty
+
+
+def column_moments(Team team, rows, centres, factors):
+    """The mean of (x - centre) * factor in each column, and the mean of its square."""
+    cdef Scaler job = Scaler(rows, None, centres, factors)
+    job.sums = np.zeros(((job.rows.count + job.grain - 1) // job.grain, 2 * job.run))
+    with nogil:
+        team.each(<Task>Scaler.measure, job, job.rows.count, job.grain)
+    return job.sums.base.sum(axis=0).reshape(2, -1, job.rows.width).sum(axis=1) / job.rows.count
+
+
+def rescale_columns(Team team, rows, out, centres, factors):
+    cdef Scaler job = Scaler(rows, out, centres, factors)
+    with nogil:
+        team.each(<Task>Scaler.apply, job, job.rows.count, job.grain)
