@@ -130,14 +130,15 @@ cdef class Lloyd(Means):
         cdef const Drift* drifts = self.drifts
         cdef Bounds* bounds = self.bounds
         cdef index count = 0, point, i
-        cdef bint first = self.first
+        cdef bint first = self.first, wide = self.rows.width > NARROW
         cdef double upper, lower
+        cdef Drift drift
         for point in range(start, stop):
-            upper = bounds[point].upper + drifts[labels[point]].own
-            lower = bounds[point].lower - drifts[labels[point]].others
+            drift = drifts[labels[point]]
+            upper, lower = bounds[point].upper + drift.own, bounds[point].lower - drift.others
             bounds[point], unsure[count] = Bounds(upper, lower), point
-            count += first | (upper >= max(lower, drifts[labels[point]].safe))
-        if self.rows.width <= NARROW and not first:
+            count += first | ((upper >= lower) & (upper >= drift.safe))
+        if not (wide or first):
             count = self.tighten(unsure, count)
         # Sorted by label, the points of a batch mostly want the same groups.
         memset(tallies, 0, (self.count + 1) * sizeof(int))
@@ -150,7 +151,7 @@ cdef class Lloyd(Means):
             tallies[labels[unsure[i]]] += 1
         cdef Move* moves = self.moves + start
         for i from 0 <= i < count by BATCH:
-            for point in range(i + 2 * BATCH, min(i + 3 * BATCH, count)):
+            for point in range(i + 2 * BATCH, min(i + 3 * BATCH, count) if wide else 0):
                 fetch_row(&self.rows, by_label[point])
             moves = self.assign_batch(by_label + i, min(count - i, BATCH), moves, worker)
             if i % 512 == 504:

@@ -10,6 +10,8 @@ cdef class Points(Source):
     cdef const double[::1] weights
     cdef Metric metric
 
+    cdef double pair(self, index i, index j) noexcept nogil
+
 
 cdef class Euclidean(Points):
     cdef readonly double extent

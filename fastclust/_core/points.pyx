@@ -10,7 +10,7 @@ from fastclust._core.kernels cimport (
     BRAYCURTIS, CANBERRA, CHEBYSHEV, CITYBLOCK, HAMMING, JACCARD, MINKOWSKI, PAD, PRODUCT,
     PRODUCT32, SIDE, SLAB, SQUARES, SQUARES_BELOW, Block, kernels,
 )
-from fastclust._core.primitives cimport LINE
+from fastclust._core.primitives cimport INF, LINE
 
 import numpy as np
 
@@ -30,6 +30,7 @@ cdef enum:
     DIRECT_WIDTH = 32  # but up to this many columns
     DIRECT_COUNT = 1000  # and rows, squares are summed as SciPy sums them, so that ties agree
     FILTER_WIDTH = 8  # from here, float32 lower bounds are cheaper than exact tiles
+    PAIR_WIDTH = 4
     SAMPLE = 63  # rows that stand for the data
     FEW_PAIRS = 8  # for each point: fewer are not worth packing
 
@@ -68,6 +69,27 @@ cdef class Points(Source):
     def originals(self):
         """Rows that are equal only where the points are."""
         return self.array
+
+    @property
+    def reach(self):
+        """No Euclidean distance is over this times the distance; infinite if none such is known.
+
+        Beyond a few columns such a bound is too loose to be of use.
+        """
+        exponents = {CITYBLOCK: 1, CHEBYSHEV: INF, MINKOWSKI: self.metric.parameter}
+        p = exponents.get(self.metric.formula)
+        if p is None or self.width > PAIR_WIDTH or np.min(self.weights) < 1:
+            return INF
+        return self.width ** max(0.5 - 1 / <double>p, 0)
+
+    cdef double pair(self, index i, index j) noexcept nogil:
+        """One entry of a tile, before the finish; here, for points of up to PAIR_WIDTH columns."""
+        cdef double[2][PAD * PAIR_WIDTH] data
+        cdef double[PAD] out
+        cdef Block row = Block(1, &i, <char*>&data[0][0], &out[0])
+        cdef Block column = Block(1, &j, <char*>&data[1][0], &out[0])
+        self.gather(&row, &column, out)
+        return out[0]
 
     def select(self, rows):
         """Keep only these rows, in this order."""
@@ -178,6 +200,9 @@ cdef class Euclidean(Points):
                 close += i != j and self.square(i, j) < floor
             pairs, nearest, rows = pairs + close, nearest + (close > 0), rows + 1
         return pairs / rows / (self.count // step), nearest / rows
+
+    cdef double pair(self, index i, index j) noexcept nogil:
+        return self.square(i, j)
 
     cdef double square(self, index i, index j) noexcept nogil:
         cdef index width = self.width

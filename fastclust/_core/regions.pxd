@@ -1,7 +1,7 @@
 from libc.stdint cimport uint8_t, uint64_t
 
 from fastclust._core.arena cimport Arena
-from fastclust._core.points cimport Euclidean
+from fastclust._core.points cimport Points
 from fastclust._core.primitives cimport index
 from fastclust._core.team cimport Team
 
@@ -23,7 +23,7 @@ cdef class Regions:
     cdef const double[::1] weights
     cdef bint signed_weights  # so that no count can stop early
     cdef double enough, radius, limit
-    cdef Euclidean points  # confirms neighbours, where an adjacency may hold too many
+    cdef Points points  # confirms neighbours, where an adjacency may hold too many
 
     # By seat
     cdef index* ids  # -1 if empty

@@ -3,11 +3,24 @@
 from libc.float cimport DBL_EPSILON
 from libc.math cimport nextafter, sqrt
 
+from fastclust._core.points cimport Euclidean
 from fastclust._core.primitives cimport INF, LINE, lowest_bit
 from fastclust._core.source cimport Source
 from fastclust._core.unionfind cimport find, unite_shared
 
 import numpy as np
+
+
+cdef double loose_limit(Points points, double radius) except -1:
+    """A Euclidean square above that of any two neighbours, however it was rounded."""
+    cdef double length, slack = 0
+    if isinstance(points, Euclidean):
+        length = sqrt(radius)
+        if (<Euclidean>points).rounding > 0:
+            slack = 16 * DBL_EPSILON * points.extent * sqrt(points.width)
+    else:
+        length = radius * points.reach
+    return nextafter((length * (1 + 1e-10) + slack) ** 2, INF)
 
 
 cdef class Regions:
@@ -22,11 +35,7 @@ cdef class Regions:
         self.radius, self.enough, self.limit = radius, enough, nextafter(radius, INF)
         self.signed_weights = weights is not None and weights.min() < 0
         if not exact:
-            self.points = source
-            slack = 16 * DBL_EPSILON * self.points.extent * sqrt(self.points.width)
-            self.limit = nextafter(
-                (sqrt(radius) * (1 + 1e-10) + (slack if self.points.rounding > 0 else 0)) ** 2, INF
-            )
+            self.points, self.limit = source, loose_limit(source, radius)
 
     def run(self):
         """For each point: its cluster's first core point, or -1; and whether it is a core point."""
@@ -101,7 +110,7 @@ cdef class Regions:
 
     cdef bint confirmed(self, index row, index column) noexcept nogil:
         return (self.points is None
-                or self.points.square(self.ids[row], self.ids[column]) <= self.radius)
+                or self.points.pair(self.ids[row], self.ids[column]) <= self.radius)
 
     cdef index joined_to(self, index first, index last) noexcept nogil:
         """A seat that all core points of some panels are joined to, or DIVIDED or NO_CORES."""

@@ -6,6 +6,7 @@ from fastclust._core.kdtree cimport KdTree
 from fastclust._core.kernels cimport MAX_WIDTH, Child, Query, kernels
 from fastclust._core.primitives cimport LINE, index, lowest_bit
 from fastclust._core.regions cimport COUNTING, DIVIDED, LINKING, NO_CORES, Regions
+from fastclust._core.source cimport Source
 from fastclust._core.team cimport Task
 from fastclust._core.unionfind cimport find
 
@@ -29,8 +30,10 @@ cdef class TreeRegions(Regions):
     cdef index* anchors  # by link; another thread's late news only costs time
     cdef index* starts  # by link: the first panel
 
-    def __init__(self, KdTree tree, double radius, double enough, weights):
-        super().__init__(tree.team, tree.points, radius, enough, weights, tree.points.rounding == 0)
+    def __init__(self, KdTree tree, Source source, double radius, double enough, weights):
+        """The tree holds the source's points; under another metric, it only narrows the search."""
+        cdef bint exact = source is tree.points and tree.points.rounding == 0
+        super().__init__(tree.team, source, radius, enough, weights, exact)
         self.tree = tree
         self.seat(tree.nodes.ids, tree.panel_count)
         self.anchors = self.arena.indices_of(LINE * tree.node_count, NO_CORES)

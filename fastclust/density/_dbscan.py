@@ -9,7 +9,7 @@ import numpy as np
 
 from .._config import config
 from .._core.passregions import PassRegions
-from .._core.points import Euclidean
+from .._core.points import Euclidean, Points
 from .._core.regions import Regions
 from .._core.source import Source, undo_finish
 from .._core.team import Team
@@ -18,6 +18,7 @@ from .._neighbourly import Neighbourly, training_data
 from .._parallel import teamwork
 from .._searching import lower_bounds, pruning_tree
 from .._sources import from_data
+from .._survey import finite_extent, safe_shift
 from .._typing import Array, Floats, Metric
 from .._validation import as_count, as_real, as_weights
 
@@ -137,8 +138,16 @@ class DBSCAN(Neighbourly):
 def _regions(
     team: Team, source: Source, radius: float, enough: int, weights: Floats | None
 ) -> Regions:
-    if (tree := pruning_tree(team, source)) is not None:
-        return TreeRegions(tree, radius, enough, weights)
+    if (tree := pruning_tree(team, _searchable(source))) is not None:
+        return TreeRegions(tree, source, radius, enough, weights)
     exact = not isinstance(source, Euclidean) or source.is_direct
     bounds = source if exact else lower_bounds(source)
     return PassRegions(team, source, bounds, radius, enough, weights, exact)
+
+
+def _searchable(source: Source) -> Source:
+    """The same points under the Euclidean distance, if that bounds the source's own."""
+    if not isinstance(source, Points) or source.reach == np.inf:
+        return source
+    extent = finite_extent(source.array, "X")
+    return source if safe_shift(extent) else Euclidean(source.array, "square", extent.magnitude)

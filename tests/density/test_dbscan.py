@@ -77,6 +77,7 @@ def test_weights(lowest):
     assert_same(ours, on_matrix(square_distances(X), 0.5, 9, weights))
 
 
+@each_search
 def test_metric_options():
     X = blobs(300, 3)
     for options in {"p": 3}, {"metric_params": {"p": 3}}:

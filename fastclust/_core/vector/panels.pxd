@@ -61,9 +61,10 @@ cdef inline void measure(const Panels* panels, const char** rows, uint64_t group
                     measure_panel(<const vec*>data, rows + r, width, at, stride)
 
 
-cdef inline void rank(Ranks* ranks, vec x, vec id) noexcept nogil:
-    """Take a candidate in each lane. A tie goes to the lowest id."""
-    ranks.id = if_less(x, ranks.best, id, if_equal(x, ranks.best, vmin(id, ranks.id), ranks.id))
+cdef inline void rank(Ranks* ranks, vec x, vec id, bint by_id) noexcept nogil:
+    """Take a candidate in each lane. A tie goes to the lowest id, or more cheaply to the first."""
+    cdef vec kept = if_equal(x, ranks.best, vmin(id, ranks.id), ranks.id) if by_id else ranks.id
+    ranks.id = if_less(x, ranks.best, id, kept)
     ranks.second = vmin(ranks.second, vmax(ranks.best, x))
     ranks.best = vmin(ranks.best, x)
 
@@ -81,7 +82,7 @@ cdef inline void judge_wide(const Panels* panels, const double* squares, uint64_
         groups &= groups - 1
         for k from first <= k < min(first + span, stride) by LANES:
             for r in range(BATCH):
-                rank(ranks + r, load(squares + r * stride + k), load(panels.ids + k))
+                rank(ranks + r, load(squares + r * stride + k), load(panels.ids + k), True)
     for r in range(BATCH):
         least = splat(lanes_min(ranks[r].best))
         id = splat(lanes_min(if_equal(ranks[r].best, least, ranks[r].id, splat(INF))))
@@ -89,31 +90,45 @@ cdef inline void judge_wide(const Panels* panels, const double* squares, uint64_
                               lanes_min(if_equal(ranks[r].id, id, ranks[r].second, ranks[r].best)))
 
 
-cdef inline void judge_narrow(const floating* centres, index width, const Panels* panels,
-                              const char** rows, uint64_t groups, Verdict* verdicts) noexcept nogil:
-    """Each point has a lane, so no lanes need comparing at the end. Sums are in float64."""
-    cdef index lanes = LINE * sizeof(double) // sizeof(floating), span = panels.per_group * lanes
-    cdef double[NARROW * BATCH] points
-    cdef Ranks[VECTORS] ranks
-    cdef const floating* centre
-    cdef index first, c, k, r, v
+cdef inline bint rank_narrow(const floating* centres, index width, const Panels* panels,
+                             const double* points, uint64_t groups, Ranks* ranks,
+                             bint by_id) noexcept nogil:
+    """Tells whether any lane is tied."""
+    cdef index lanes = LINE * sizeof(double) // sizeof(floating), first, panel, c, k, v
+    cdef const floating* lines
     cdef vec total, gap
-    for k in range(width):
-        for r in range(BATCH):
-            points[k * BATCH + r] = (<const floating*>rows[r])[k]
+    cdef bint tied = False
     for v in range(VECTORS):
         ranks[v] = Ranks(splat(INF), splat(INF), splat(INF))
     while groups:
-        first = lowest_bit(groups) * span
+        first = lowest_bit(groups) * panels.per_group
         groups &= groups - 1
-        for c in range(first, min(first + span, panels.centres)):
-            centre = centres + <size_t>c // lanes * lanes * width + <size_t>c % lanes
-            for v in range(VECTORS):
-                total = splat(0)
-                for k in range(width):
-                    gap = load(points + k * BATCH + v * LANES) - splat(centre[k * lanes])
-                    total = multiply_add(gap, gap, total)
-                rank(ranks + v, total, splat(panels.ids[c]))
+        for panel in range(first, min(first + panels.per_group, panels.count)):
+            lines = centres + panel * lanes * width
+            for c in range(min(lanes, panels.centres - panel * lanes)):
+                for v in range(VECTORS):
+                    gap = load(points + v * LANES) - splat(lines[c])
+                    total = gap * gap
+                    for k in range(1, width):
+                        gap = load(points + k * BATCH + v * LANES) - splat(lines[k * lanes + c])
+                        total = multiply_add(gap, gap, total)
+                    rank(ranks + v, total, splat(panels.ids[panel * lanes + c]), by_id)
+    for v in range(VECTORS):
+        tied |= less_bits(ranks[v].best, ranks[v].second) != (1 << LANES) - 1
+    return tied
+
+
+cdef inline void judge_narrow(const floating* centres, index width, const Panels* panels,
+                              const char** rows, uint64_t groups, Verdict* verdicts) noexcept nogil:
+    """Each point has a lane, so no lanes need comparing at the end. Sums are in float64."""
+    cdef double[NARROW * BATCH] points
+    cdef Ranks[VECTORS] ranks
+    cdef index k, r, v
+    for k in range(width):
+        for r in range(BATCH):
+            points[k * BATCH + r] = (<const floating*>rows[r])[k]
+    if rank_narrow(centres, width, panels, points, groups, ranks, False):
+        rank_narrow(centres, width, panels, points, groups, ranks, True)
     for v in range(VECTORS):
         for r in range(LANES):
             verdicts[v * LANES + r] = Verdict(lane(ranks[v].id, r), lane(ranks[v].best, r),
