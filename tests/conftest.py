@@ -22,8 +22,8 @@ PATHS = {
     "lists from the tree": {**TREE, **SHORT_LISTS, "BOXED_WIDTH": 0},
     "lists": NO_TREE,
     "short lists": {**NO_TREE, **SHORT_LISTS, "MATRIX_COST": np.inf},
-    "lists to the end": {**NO_TREE, **TINY_CACHE, "CONTRACTION": 1},
-    "row cache": {**NO_TREE, **TINY_CACHE, **SHORT_LISTS, "CONTRACTION": 0},
+    "lists to the end": {**NO_TREE, **TINY_CACHE, "CONTRACTION": 0},
+    "row cache": {**NO_TREE, **TINY_CACHE, **SHORT_LISTS, "CONTRACTION": 1e9, "CACHE_YIELD": 1e9},
 }
 SEARCHES = {
     "tree": TREE,

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 
 from .._config import settings
@@ -32,7 +34,8 @@ SMALL = 1000  # up to here the full matrix is used, and ties fall as in SciPy
 TINY = 300  # up to here a matrix is quicker than any tree
 NARROW = 32  # columns beyond which a tree of small input never is
 LIST_LENGTH = 40
-CONTRACTION = 0.8  # another pass is made only after one that left under this share of clusters
+CONTRACTION = 0.25  # merges, for each cluster left, that earn lists another pass
+CACHE_YIELD = 0.5  # merges that a row cache makes at the cost of one pass, for each of its rows
 MATRIX_COST = 1.2  # nanoseconds for each entry of a square matrix, filled and merged
 MATRIX_BYTES = 256 << 20  # a matrix this small is never worth avoiding for its size
 BOXED_WIDTH = 6  # beyond this, boxes and means bound complete and average linkage too loosely
@@ -204,20 +207,20 @@ def _by_passes(team: Team, source: Source, method: str, weights: Floats | None) 
 
 def _contract_and_chain(team: Team, clusters: Clusters) -> None:
     """Merge what short lists can prove, until the matrix of the clusters left is small."""
-    paying = True
+    proven = math.inf  # by the last lists
     while (count := clusters.count) > 1:
-        rows = _matrix_budget(clusters) // (8 * row_length(count))
-        if count <= max(rows, LEAST_ROWS) and not (paying and _worth_contracting(clusters)):
+        rows = max(_matrix_budget(clusters) // (8 * row_length(count)), LEAST_ROWS)
+        shrinking = proven > CONTRACTION * count
+        if count <= rows and not (shrinking and _worth_contracting(clusters)):
             _merge(team, clusters, Proximities(clusters))
-        elif paying:
-            source = clusters.source
-            bounds = lower_bounds(source) if clusters.singles else source
+        elif shrinking or proven > CACHE_YIELD * rows:
+            bounds = lower_bounds(clusters.source) if clusters.singles else clusters.source
             finder = Shortlists(clusters, PassNeighbours(clusters, bounds, LIST_LENGTH))
             _merge(team, clusters, finder, rounds=True)
             del finder
-            paying = clusters.count < CONTRACTION * count
+            proven = count - clusters.count
         else:
-            _merge(team, clusters, RowCache(clusters, max(rows, LEAST_ROWS)))
+            _merge(team, clusters, RowCache(clusters, rows))
 
 
 def _matrix_budget(clusters: Clusters) -> int:
