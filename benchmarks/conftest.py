@@ -5,9 +5,11 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import pytest
 
 SECONDS = 2.0  # each contender repeats for about this long, and its best time counts
+WARM_BYTES = 5 << 30
 ROWS = []
 
 
@@ -30,8 +32,10 @@ def resident(field):
     return int(re.search(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1e3
 
 
-def first_run(call):
+def first_run(call, seconds):
     """One call, with the rise in peak resident memory that it causes. Linux only."""
+    if seconds >= 1:  # a virtual machine is slow to hand out memory that it has not used lately
+        np.ones(WARM_BYTES // 8)
     Path("/proc/self/clear_refs").write_text("5")
     before, start = resident("VmRSS"), time.perf_counter()
     result = call()
@@ -40,13 +44,12 @@ def first_run(call):
 
 
 def repeats(first, seconds):
-    """A first run pays for cold memory, so it stands alone only if it was long for its size."""
-    cold = first.seconds < seconds or first.megabytes > 50 * first.seconds
-    return min(max(int(seconds / first.seconds), int(cold)), 2000)
+    cold = first.seconds < seconds or (seconds < 1 and first.megabytes > 100)
+    return min(max(int(seconds / first.seconds), 2 * cold), 2000)
 
 
 def measure(call, seconds=SECONDS):
-    first = first_run(call)
+    first = first_run(call, seconds)
     best = first.seconds
     for _ in range(repeats(first, seconds)):
         start = time.perf_counter()
@@ -63,7 +66,7 @@ def compare(benchmark):
     """
 
     def run(case, ours, peers, check, target="", also=None, seconds=SECONDS):
-        mine = first_run(ours)
+        mine = first_run(ours, seconds)
         if rounds := repeats(mine, seconds):
             benchmark.pedantic(ours, rounds=rounds)
             mine = mine._replace(seconds=min(mine.seconds, benchmark.stats["min"]))
