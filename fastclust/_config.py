@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from typing import NamedTuple
 
@@ -73,6 +73,13 @@ def config(
         yield
     finally:
         _settings.reset(token)
+
+
+def jobs(n_jobs: int | None) -> AbstractContextManager[None]:
+    """A positive `n_jobs` is the number of threads. None, or a negative one, is the default."""
+    if n_jobs is None or (isinstance(n_jobs, int | np.integer) and n_jobs < 0):
+        return nullcontext()
+    return config(threads=as_count(n_jobs, "n_jobs"))
 
 
 def thread_count() -> int:

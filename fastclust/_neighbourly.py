@@ -51,9 +51,11 @@ class Neighbourly(Estimator):
             self._options = fixed_options(data, self.metric, options)
             self._known = data.copy() if rows is None else data[rows]
 
-    def _nearest(self, X: ArrayLike, rank: int = 1) -> tuple[Indices, Floats]:
+    def _nearest(
+        self, X: ArrayLike, rank: int = 1, within: float = np.inf
+    ) -> tuple[Indices, Floats]:
         """For each new row: the nearest known row, the first of any ties; and two rows of
-        distances, to that one and to the one of `rank`. With no known rows, those are infinite.
+        distances, to that one and to the one of `rank`. Those not `within` reach are infinite.
         """
         rows = self._new_rows(X)
         if self._metric == "precomputed":
@@ -63,17 +65,19 @@ class Neighbourly(Estimator):
         if len(rows) == 0 or len(self._known) == 0:
             return np.zeros(len(rows), np.intp), np.full((2, len(rows)), np.inf)
         if self._metric == "precomputed" or callable(self._metric):
-            return self._nearest_in_bands(rows, rank)
+            nearest, distances = self._nearest_in_bands(rows, rank)
+            return nearest, np.where(distances <= within, distances, np.inf)
         both = Table.of(self._known, "the training data").stacked(table, "X and the training data")
-        source, exponent = from_points(both, self._metric, **self._options)
+        source, exponent = scaled = from_points(both, self._metric, **self._options)
         finish, known = source.defer_finish(), len(self._known)
         with teamwork(len(rows) * known * source.cost) as team:
             tree = pruning_tree(team, source, count=known) if len(rows) > FEW_QUERIES else None
             asked = np.arange(known, source.count, dtype=np.intp)
             nearest, distances = find_nearest(team, source, known, asked, rank, tree)
+        near = distances <= scaled.deferred(within, finish)  # to the last bit as in a fit
         apply_finish(finish, distances.reshape(-1))
         unshift(distances, exponent)
-        return nearest, distances
+        return nearest, np.where(near, distances, np.inf)
 
     def _nearest_in_bands(self, rows: Array, rank: int) -> tuple[Indices, Floats]:
         nearest, distances = np.empty(len(rows), np.intp), np.empty((2, len(rows)))

@@ -11,11 +11,20 @@ import numpy as np
 from ._core import survey
 from ._core.points import Euclidean, Linear, Points, Sphere
 from ._core.precomputed import Precomputed
-from ._core.source import Source
+from ._core.source import Source, undo_finish
 from ._machine import require_memory
 from ._parallel import teamwork
-from ._survey import Extent, find, finite_extent, first_copies, safe_shift, shifted
-from ._typing import Array, Floats, Metric
+from ._survey import (
+    SAFE_HIGH,
+    SAFE_LOW,
+    Extent,
+    find,
+    finite_extent,
+    first_copies,
+    safe_shift,
+    shifted,
+)
+from ._typing import Array, Floats, Indices, Metric
 from ._validation import (
     as_choice,
     as_numbers,
@@ -25,12 +34,19 @@ from ._validation import (
     place,
 )
 
+SYMMETRY = 1e-5  # relative: how far an entry may be from its mirror image
+
 
 class Distances(NamedTuple):
     """The true distances are the source's times 2^exponent."""
 
     source: Source
     exponent: int = 0
+
+    def deferred(self, distance: float, finish: int) -> float:
+        """The source's value for a true distance, once its finish is deferred. It is finite."""
+        with np.errstate(over="ignore"):
+            return min(undo_finish(finish, np.ldexp(distance, -self.exponent)), 1e300)
 
 
 class Table(NamedTuple):
@@ -41,6 +57,7 @@ class Table(NamedTuple):
     name: str
     split: int | None = None
     names: tuple[str, str] = ("", "")
+    numbers: Indices | None = None  # what the user calls the rows, if they were reordered
 
     @classmethod
     def of(cls, value: Any, name: str) -> Table:
@@ -57,7 +74,7 @@ class Table(NamedTuple):
 
     def row(self, i: int) -> str:
         if self.split is None:
-            return f"row {i} of {self.name}"
+            return f"row {i if self.numbers is None else self.numbers[i]} of {self.name}"
         second = i >= self.split
         return f"row {i - second * self.split} of {self.names[second]}"
 
@@ -76,11 +93,19 @@ class Table(NamedTuple):
         return self.with_points(self.points.compress(weights > 0, axis=1)), weights[weights > 0]
 
 
+def _bands(points: Floats) -> list[Floats]:
+    """Rows in steps whose product with a square matrix is quick enough for Ctrl-C to be seen."""
+    return np.array_split(points, min(points.size * points.shape[1] // 10**8 + 1, len(points)))
+
+
 def _linear(table: Table, factors: Floats, finish: str, shift: int) -> Distances:
     """Euclidean distances under a square matrix, or under one row of factors for the columns."""
     # The median is a centre that no outlier moves. einsum, unlike BLAS, has no thread count.
     centred = table.points - np.median(table.points[:: len(table.points) // 64 + 1], axis=0)
-    image = centred * factors if len(factors) == 1 else np.einsum("ij,kj->ik", centred, factors)
+    if len(factors) == 1:
+        image = centred * factors
+    else:
+        image = np.concatenate([np.einsum("ij,kj->ik", band, factors) for band in _bands(centred)])
     mapped, more = table.with_points(np.ascontiguousarray(image)).in_safe_range()
     factors = np.ascontiguousarray(np.ldexp(factors, more))
     source = Linear(mapped.points, finish, mapped.extent.magnitude, table.points, factors)
@@ -123,8 +148,10 @@ def _require_variation(table: Table, metric: str) -> None:
 
 def _covariance(points: Floats) -> Floats:
     centred = points - points.mean(axis=0)
-    covariance: Floats = np.einsum("ij,ik->jk", centred, centred) / (len(points) - 1)
-    return covariance
+    sums = np.zeros((points.shape[1],) * 2)
+    for band in _bands(centred):
+        sums += np.einsum("ij,ik->jk", band, band)
+    return sums / (len(points) - 1)
 
 
 def _spectrum(matrix: Floats) -> tuple[Floats, Floats, Floats]:
@@ -226,7 +253,9 @@ def _canberra(table: Table, w: Any = None) -> Distances:
 def _minkowski(table: Table, p: float = 2.0, w: Any = None) -> Distances:
     if not p > 0:
         raise ValueError(f"p must be greater than 0, not {p!r}")
-    special = {1.0: _cityblock, 2.0: _euclidean, math.inf: _chebyshev}.get(p)
+    special = {1.0: _cityblock, 2.0: _euclidean, math.inf: _chebyshev}.get(
+        p if p < 1e13 else math.inf
+    )
     if special:
         return special(table, w)
     table, shift = table.in_safe_range()
@@ -251,14 +280,20 @@ def _braycurtis(table: Table, w: Any = None) -> Distances:
     return _columnwise(table, w, "braycurtis")
 
 
+def _below_one(weights: Floats) -> Floats:
+    """The same proportions, exactly, with no sum that overflows."""
+    return np.ldexp(weights, -math.frexp(weights.max())[1])
+
+
 def _hamming(table: Table, w: Any = None) -> Distances:
     table, weights = table.weighted(w)
+    weights = _below_one(weights)
     return Distances(Points(table.points, "hamming", weights, float(weights.cumsum()[-1])))
 
 
 def _jaccard(table: Table, w: Any = None) -> Distances:
     table, weights = table.weighted(w)
-    return Distances(Points((table.points != 0).astype(float), "jaccard", weights))
+    return Distances(Points((table.points != 0).astype(float), "jaccard", _below_one(weights)))
 
 
 METRICS: dict[str, Callable[..., Distances]] = {
@@ -282,6 +317,11 @@ METRICS: dict[str, Callable[..., Distances]] = {
 }
 
 
+def metric_name(metric: Metric | None) -> Metric | None:
+    """As in SciPy, the case of a name does not matter."""
+    return metric.lower() if isinstance(metric, str) else metric
+
+
 def from_points(table: Table, metric: Metric, /, **options: Any) -> Distances:
     """The distances among the rows of a table. A callable metric is evaluated in full, now."""
     if callable(metric):
@@ -290,7 +330,7 @@ def from_points(table: Table, metric: Metric, /, **options: Any) -> Distances:
         condensed = np.empty(count * (count - 1) // 2)
         call_condensed(table.points, metric, options, condensed)
         return from_matrix(condensed, "the result of metric")
-    name = as_choice(metric.lower() if isinstance(metric, str) else metric, "metric", METRICS)
+    name = as_choice(metric_name(metric), "metric", METRICS)
     build = METRICS[name]
     for option in options:
         if option not in build.__code__.co_varnames[1 : build.__code__.co_argcount]:
@@ -307,14 +347,17 @@ def from_data(value: Any, metric: Metric, name: str, /, **options: Any) -> Dista
 
 def fixed_options(points: Floats, metric: Metric, options: dict[str, Any]) -> dict[str, Any]:
     """The options, with whatever a metric would estimate from these points filled in."""
-    name = metric.lower() if isinstance(metric, str) else None
-    if name in ("seuclidean", "mahalanobis"):
-        points = points.astype(np.float64, copy=False)
-    if name == "seuclidean" and options.get("V") is None:
-        return {**options, "V": points.var(axis=0, ddof=1)}
-    if name == "mahalanobis" and options.get("VI") is None:
-        return {**options, "VI": np.linalg.inv(_covariance(points))}
-    return options
+    key = {"seuclidean": "V", "mahalanobis": "VI"}.get(
+        metric.lower() if isinstance(metric, str) else ""
+    )
+    if key is None or options.get(key) is not None:
+        return options
+    table = Table.of(points, "X")
+    if table.extent.magnitude > SAFE_HIGH or np.ptp(table.points, axis=0).min() < SAFE_LOW:
+        raise ValueError("float64 cannot hold the variances of X for predict; rescale the data")
+    if key == "V":
+        return {**options, key: table.points.var(axis=0, ddof=1)}
+    return {**options, key: np.linalg.inv(_covariance(table.points))}
 
 
 def read_only(points: Array) -> Array:
@@ -349,16 +392,25 @@ def from_matrix(value: Any, name: str) -> Distances:
     # A symmetric matrix is its own transpose, so read whichever has contiguous rows.
     oriented = matrix.T if abs(matrix.strides[0]) < abs(matrix.strides[-1]) else matrix
     extent = finite_extent(matrix, name)
-    rounding = 1e-6 * extent.magnitude  # allows for distances that were computed in float32
-    if extent.low < -rounding:
+    if extent.low < 0 and extent.low < -(rounding := _rounding(matrix, extent)):
         position = find(matrix, lambda part: part < -rounding)
         raise ValueError(
             f"{name} has the negative distance {matrix[position]} at {place(position)}"
         )
     if matrix.ndim == 2:
-        _require_symmetric(oriented, name, rounding)
+        _require_symmetric(oriented, name, _rounding(matrix, extent))
     shift = safe_shift(extent)
     return Distances(Precomputed(oriented, count, math.ldexp(1, shift)), -shift)
+
+
+def _rounding(matrix: Array, extent: Extent) -> float:
+    """The error of a typical distance computed in float32, whatever a few huge entries say."""
+    places = np.arange(0, matrix.size, matrix.size // 97 + 1)
+    sample = matrix.flat[places[places % (len(matrix) + 1) > 0] if matrix.ndim == 2 else places]
+    # Distances of copies, such as 1 - r, can be this far from zero and still mean it.
+    noise = 1e-12 * min(extent.magnitude, 1)
+    typical = np.sort(sample[sample > noise])
+    return 1e-6 * float(typical[len(typical) // 8] if len(typical) else extent.magnitude)
 
 
 def _require_symmetric(matrix: Array, name: str, rounding: float) -> None:
@@ -370,8 +422,9 @@ def _require_symmetric(matrix: Array, name: str, rounding: float) -> None:
             "diagonal; if it holds similarities, turn them into distances"
         )
     with teamwork(0.5 * matrix.size, silent=True) as team:
-        gaps = survey.asymmetry(team, matrix)
+        gaps = survey.asymmetry(team, matrix, SYMMETRY)
     i = int(gaps.argmax())
     if gaps[i] > 10 * rounding:
-        j = int(np.abs(matrix[i] - matrix[:, i]).argmax())
+        row, column = matrix[i], matrix[:, i]
+        j = int((np.abs(row - column) - SYMMETRY * np.abs(row)).argmax())
         raise ValueError(f"{name} is not symmetric: {place((i, j))} differs from {place((j, i))}")

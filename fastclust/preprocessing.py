@@ -39,7 +39,10 @@ def centres_and_scales(rows: Array, method: str) -> tuple[Floats, Floats]:
     """What `standardize` subtracts from each column, and then divides by."""
     robust = as_choice(method, "method", ["zscore", "robust"]) == "robust"
     rows = np.ascontiguousarray(rows)
-    units = _units(rows) if safe_shift(finite_extent(rows, "X")) else np.ones(rows.shape[1])
+    extent = finite_extent(rows, "X")
+    if extent.magnitude > 1e307:
+        raise ValueError("X has values whose differences overflow float64; scale the data down")
+    units = _units(rows) if safe_shift(extent) else np.ones(rows.shape[1])
     sample = rows[:: len(rows) // 15 + 1]
     centres = np.sort(sample, axis=0)[len(sample) // 2].astype(np.float64)
     with teamwork(0.5 * rows.size) as team:
@@ -75,6 +78,8 @@ def standardize(X: ArrayLike, method: str = "zscore") -> Array:
     """
     rows = _table(X)
     centres, scales = centres_and_scales(rows, method)
+    if scales.min() < 1e-300:  # its reciprocal would overflow
+        return np.divide(rows - centres, scales, dtype=np.float64)
     out = np.empty_like(rows)
     with teamwork(0.5 * rows.size) as team:
         rescale_columns(team, rows, out, centres, 1 / scales)

@@ -124,6 +124,19 @@ def test_extreme_magnitudes(dtype, scale):
     assert_allclose(model.transform(X[:1]) / scale, [[0.5, 6.5]], rtol=1e-6)
 
 
+@pytest.mark.parametrize(
+    ("X", "start"),
+    [
+        ([[1], [2], [6], [1e20]], [[0], [-100]]),
+        ([[1], [2], [6], [1e20], [3e20]], [[0], [2.1e20], [3e20]]),
+        ([[1], [2], [6]], [[1e100]]),
+    ],
+)
+def test_a_far_point_or_start_leaves_no_trace(X, start):
+    model = KMeans(len(start), init=start, tol=0).fit(X)
+    assert (model.cluster_centers_.min(), model.inertia_) == (3, 14)
+
+
 def test_fewer_distinct_rows_than_clusters():
     with pytest.warns(UserWarning, match="only 2 of n_clusters=4"):
         model = KMeans(4, random_state=0).fit([[0.1], [0.7]] * 9)

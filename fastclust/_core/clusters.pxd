@@ -21,6 +21,7 @@ cdef class Clusters:
     cdef double* tags  # if not NULL, clusters with equal tags are infinitely far apart
 
     cdef readonly object ends, heights  # of the merges so far, in the order made
+    cdef double* tops  # by slot: the height of the last merge, if heights are kept monotone
     cdef index* end_items
     cdef double* height_items
 

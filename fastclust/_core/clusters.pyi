@@ -8,7 +8,9 @@ RULES: dict[str, int]
 
 @disjoint_base
 class Clusters:
-    def __init__(self, team: Team, source: Source, rule: str, weights: Floats | None) -> None: ...
+    def __init__(
+        self, team: Team, source: Source, rule: str, weights: Floats | None, monotone: bool = True
+    ) -> None: ...
     @property
     def source(self) -> Source: ...
     @property

@@ -28,7 +28,9 @@ cdef class Clusters:
     class is enough for a full proximity matrix; subclasses can also measure merged clusters.
     """
 
-    def __init__(self, Team team, Source source, str rule, const double[::1] weights):
+    def __init__(self, Team team, Source source, str rule, const double[::1] weights,
+                 bint monotone=True):
+        """Unless `monotone` is off, rounding never puts a merge below one that it builds on."""
         self.team, self.source, self.rule = team, source, RULES[rule]
         self.arena = Arena()
         self.count, self.singles, self.form = source.count, True, PLAIN
@@ -36,6 +38,8 @@ cdef class Clusters:
         if weights is not None:
             for i in range(self.count):
                 self.weights[i] = weights[i]
+        if monotone and self.rule in (COMPLETE, AVERAGE, WEIGHTED, WARD):
+            self.tops = self.arena.doubles_of(self.count, 0)
         self.ends = np.empty((self.count - 1, 2), np.intp)
         self.heights = np.empty(self.count - 1)
         cdef index[:, ::1] ends = self.ends
@@ -78,6 +82,8 @@ cdef class Clusters:
     cdef void record(self, index a, index b, double height) noexcept nogil:
         cdef index step = self.source.count - self.count
         self.end_items[2 * step], self.end_items[2 * step + 1] = a, b
+        if self.tops:
+            height = self.tops[b] = max(height, self.tops[a], self.tops[b])
         self.height_items[step] = height
         self.count -= 1
 

@@ -38,6 +38,7 @@ cdef class Lloyd(Means):
     cdef Drift* drifts
     cdef double* gaps  # from each centre to each group
     cdef int* tallies
+    cdef double* own_squares  # allocated when a cluster first falls empty
     cdef double margin
     cdef bint first
 
@@ -79,7 +80,8 @@ cdef class Lloyd(Means):
                 if self.first:
                     enough, self.first = tolerance * self.variance(), False
                 self.fill_empty_clusters()
-                if self.update() <= enough or iteration == max_iter:
+                self.move_centres()
+                if self.measure_drifts() <= enough or iteration == max_iter:
                     self.assign()
                     break
                 self.team.advance(1, 0)
@@ -232,35 +234,43 @@ cdef class Lloyd(Means):
         for cluster in range(self.count):
             if self.total(cluster).count:
                 continue
-            self.total(cluster).mass = 0
-            memset(self.total(cluster).residual, 0, self.rows.width * sizeof(double))
             if not measured:
-                if self.out == NULL:
+                if self.own_squares == NULL:
                     with gil:
-                        self.out = self.arena.doubles(self.rows.count)
-                self.measure(self.out)
+                        self.own_squares = self.arena.doubles(self.rows.count)
+                self.measure(self.own_squares)
                 measured = True
             farthest = -1
             for point in range(self.rows.count):
-                if self.out[point] > (self.out[farthest] if farthest >= 0 else 0):
+                if self.own_squares[point] > (self.own_squares[farthest] if farthest >= 0 else 0):
                     if self.weight(point) > 0 and self.total(self.labels[point]).count > 1:
                         farthest = point
             if farthest < 0:  # fewer distinct points than clusters
                 break
-            self.add(self.labels[farthest], farthest, -1)
+            self.total(self.labels[farthest]).count -= 1
             for k in range(self.rows.width):
                 self.centres[cluster, k] = value_at(&self.rows, farthest, k)
             self.labels[farthest], self.bounds[farthest] = cluster, Bounds(INF, 0)
-            self.add(cluster, farthest, 1)
             self.team.check(0)
+        return self.sum_afresh() if measured else 0
+
+    cdef int move_centres(self) except -1 nogil:
+        cdef index cluster
+        cdef bint worn
+        for _ in range(20):  # a new sum wins back 15 digits, and squares hold at most 300
+            worn = False
+            for cluster in range(self.count):
+                worn |= self.recentre(cluster)
+            if not worn:
+                break
+            self.sum_afresh()
         return 0
 
-    cdef double update(self) noexcept nogil:
-        """Move the centres to their means, and return the sum of their squared moves."""
+    cdef double measure_drifts(self) noexcept nogil:
+        """Take up the centres' new places, and return the sum of their squared moves."""
         cdef double total = 0, most = 0, second = 0, square
         cdef index cluster, k
         for cluster in range(self.count):
-            self.recentre(cluster)
             square = 0
             for k in range(self.rows.width):
                 square += (self.centres[cluster, k] - value_at(&self.table, cluster, k)) ** 2

@@ -12,6 +12,7 @@ cdef struct Move:
 
 cdef struct Total:
     double mass
+    double wear  # the largest that the residual has been
     index count  # of points that have weight
     double* residual
 
@@ -32,10 +33,12 @@ cdef class Means:
     cdef index* move_counts
     cdef double* out
 
+    cdef void clear(self, index cluster) noexcept nogil
+    cdef int sum_afresh(self) except -1 nogil
     cdef int apply_moves(self) except -1 nogil
     cdef int apply_moves_to(self, index first, index last, int worker) except -1 nogil
     cdef void add(self, index cluster, index point, int sign) noexcept nogil
-    cdef void recentre(self, index cluster) noexcept nogil
+    cdef bint recentre(self, index cluster) noexcept nogil
     cdef int measure(self, double* out) except -1 nogil
     cdef int measure_some(self, index start, index stop, int worker) except -1 nogil
 

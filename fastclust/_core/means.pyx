@@ -1,6 +1,8 @@
 """The means of labelled points."""
 
 cimport cython
+from libc.math cimport fabs
+from libc.string cimport memset
 
 from fastclust._core.centres cimport fetch_row, row_at, rows_of
 from fastclust._core.primitives cimport round_up
@@ -10,6 +12,7 @@ import numpy as np
 
 cdef enum:
     AHEAD = 12  # rows that are fetched early
+    CANCELLATION = 1000  # how far sums may shrink before they are taken again
 
 
 cdef inline void add_gaps(double* sums, const cython.floating* x, const double* centre,
@@ -52,13 +55,9 @@ cdef class Means:
     def offsets(self):
         """Add up all the points. Returns each cluster's mean less its centre."""
         cdef double[:, ::1] offsets = np.empty((self.count, self.rows.width))
-        cdef index point, cluster, k
+        cdef index cluster, k
         with nogil:
-            for point in range(self.rows.count):
-                self.moves[point] = Move(point, -1)
-            for point from 0 <= point < self.rows.count by CHUNK:
-                self.move_counts[point // CHUNK] = min(self.rows.count - point, CHUNK)
-            self.apply_moves()
+            self.sum_afresh()
             for cluster in range(self.count):
                 for k in range(self.rows.width):
                     offsets[cluster, k] = self.total(cluster).residual[k] / self.total(cluster).mass
@@ -72,6 +71,21 @@ cdef class Means:
         with nogil:
             self.measure(&out[0])
         return out.base
+
+    cdef void clear(self, index cluster) noexcept nogil:
+        cdef Total* total = self.total(cluster)
+        total.mass, total.wear, total.count = 0, 0, 0
+        memset(total.residual, 0, self.rows.width * sizeof(double))
+
+    cdef int sum_afresh(self) except -1 nogil:
+        cdef index point, cluster
+        for cluster in range(self.count):
+            self.clear(cluster)
+        for point in range(self.rows.count):
+            self.moves[point] = Move(point, -1)
+        for point from 0 <= point < self.rows.count by CHUNK:
+            self.move_counts[point // CHUNK] = min(self.rows.count - point, CHUNK)
+        return self.apply_moves()
 
     cdef int apply_moves(self) except -1 nogil:
         """Each cluster is summed by one worker in the order of the moves, however they divide."""
@@ -113,18 +127,24 @@ cdef class Means:
         else:
             add_gaps(sums, <const double*>row, &self.centres[cluster, 0], weight, self.rows.width)
 
-    cdef void recentre(self, index cluster) noexcept nogil:
-        """Move a centre to its mean, in the points' precision.
+    cdef bint recentre(self, index cluster) noexcept nogil:
+        """Move a centre to its mean, in the points' precision, and tell if its sums are worn out.
 
-        What rounding keeps the centre from taking stays in the residual, so no error builds up.
+        What rounding keeps the centre from taking stays in the residual. But sums that were once
+        far larger than they are now, as when an outlier has passed through, have lost digits.
         """
-        cdef double mass = self.total(cluster).mass, new
+        cdef Total* total = self.total(cluster)
+        cdef double new, step, size = 0
         cdef index k
-        for k in range(self.rows.width if self.total(cluster).count and mass > 0 else 0):
-            new = self.centres[cluster, k] + self.total(cluster).residual[k] / mass
+        if not total.count:
+            return False
+        for k in range(self.rows.width if total.mass > 0 else 0):
+            new = self.centres[cluster, k] + total.residual[k] / total.mass
             new = <float>new if self.rows.single else new
-            self.total(cluster).residual[k] -= mass * (new - self.centres[cluster, k])
-            self.centres[cluster, k] = new
+            step, self.centres[cluster, k] = new - self.centres[cluster, k], new
+            total.residual[k] -= total.mass * step
+            total.wear, size = max(total.wear, total.mass * fabs(step)), max(size, fabs(new))
+        return total.mass <= 0 or total.wear > CANCELLATION * total.mass * size
 
     cdef int measure(self, double* out) except -1 nogil:
         self.out = out

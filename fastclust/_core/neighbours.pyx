@@ -68,7 +68,7 @@ cdef class Ranking:
         return 0
 
 
-cdef void apply_finish(Neighbours self, Finish finish) noexcept nogil:
+cdef void finish_lists(Neighbours self, Finish finish) noexcept nogil:
     cdef index i
     if finish != AS_IS:
         for i in range(self.count * self.lists.length):
@@ -104,7 +104,7 @@ cdef class PassNeighbours(Neighbours):
             self.layout.arrange_all()
             self.team.each(<Task>PassNeighbours.clear, self, self.count, SIDE)
             self.team.each_pair(<Task>PassNeighbours.offer_tile, self, self.layout.groups.size())
-            apply_finish(self, deferred)
+            finish_lists(self, deferred)
         clusters.source.finish, self.layout = finish, None
 
     cdef int clear(self, index start, index stop, int worker) except -1 nogil:
@@ -137,7 +137,7 @@ cdef class TreeNeighbours(Neighbours):
         self.team.begin("neighbours", tree.leaves.size())
         with nogil:
             self.team.each(<Task>TreeNeighbours.search, self, tree.leaves.size(), 8)
-            apply_finish(self, tree.points.finish)
+            finish_lists(self, tree.points.finish)
         self.tree = None
 
     cdef int search(self, index start, index stop, int worker) except -1 nogil:

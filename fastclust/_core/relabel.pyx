@@ -30,8 +30,8 @@ cdef stable_order(heights):
 def linkage_matrix(Team team, const index[:, ::1] ends, heights, bint by_height):
     """Rows are in the order given, or else stably sorted by height.
 
-    Rounding can put a merge just below one that it depends on. The three clusters are then tied,
-    and the sets that the two points are in by then make an equally valid tree.
+    Where SciPy's rounding is kept, a merge can fall just below one that it depends on. The three
+    clusters are then tied, and the sets that the two points are in by then make SciPy's tree.
     """
     cdef index count = len(heights) + 1, row, a, b, merge
     cdef const index[::1] order = (

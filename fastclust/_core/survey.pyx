@@ -32,6 +32,7 @@ cdef class Survey:
     cdef Arena arena
     cdef Extent* extents
     cdef double* gaps
+    cdef double tolerance
 
     def __init__(self, array):
         cdef Strided view = strided(array)
@@ -64,12 +65,13 @@ cdef class Survey:
 
     cdef int compare(self, index start, index stop, int worker) except -1 nogil:
         cdef index first, i, j
-        cdef double gap
+        cdef double gap, value
         for first from start <= first < self.width by PATCH:
             for i in range(start, stop):
                 gap = self.gaps[i]
                 for j in range(first, min(first + PATCH, self.width)):
-                    gap = max(gap, fabs(self.at(i, j) - self.at(j, i)))
+                    value = self.at(i, j)
+                    gap = max(gap, fabs(value - self.at(j, i)) - self.tolerance * value)
                 self.gaps[i] = gap
         return 0
 
@@ -91,11 +93,11 @@ def extent(Team team, array):
     return total.low, total.high, total.tiny, total.finite
 
 
-def asymmetry(Team team, matrix):
-    """Gaps to mirror images: each pair's gap is at most the entry for the lower of its rows."""
+def asymmetry(Team team, matrix, double tolerance):
+    """By row: the most that an upper entry misses its mirror by, past a relative slack."""
     cdef Survey survey = Survey(matrix)
     cdef double[::1] gaps = np.zeros(len(matrix))
-    survey.gaps = &gaps[0]
+    survey.gaps, survey.tolerance = &gaps[0], tolerance
     with nogil:
         team.each(<Task>Survey.compare, survey, survey.height, PATCH)
     return gaps.base

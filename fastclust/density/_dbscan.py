@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._config import config
+from .._config import jobs
 from .._core.passregions import PassRegions
 from .._core.points import Euclidean, Points
 from .._core.regions import Regions
-from .._core.source import Source, undo_finish
+from .._core.source import Source
 from .._core.team import Team
 from .._core.treeregions import TreeRegions
 from .._neighbourly import Neighbourly, training_data
 from .._parallel import teamwork
 from .._searching import lower_bounds, pruning_tree
-from .._sources import from_data
+from .._sources import from_data, metric_name
 from .._survey import finite_extent, safe_shift
 from .._typing import Array, Floats, Metric
 from .._validation import as_count, as_real, as_weights
@@ -26,13 +25,6 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
 PAIR_COST = 0.5  # nanoseconds for each pair, beside its distance
-
-
-def jobs(n_jobs: int | None) -> AbstractContextManager[None]:
-    """A positive `n_jobs` is the number of threads. None, or a negative one, is the default."""
-    if n_jobs is None or (isinstance(n_jobs, int) and n_jobs < 0):
-        return nullcontext()
-    return config(threads=as_count(n_jobs, "n_jobs"))
 
 
 class DBSCAN(Neighbourly):
@@ -103,17 +95,17 @@ class DBSCAN(Neighbourly):
         eps = as_real(self.eps, "eps", positive=True)
         enough, data = as_count(self.min_samples, "min_samples"), training_data(X, self.metric)
         options = dict(self.metric_params or {})
-        if self.metric == "minkowski" and self.p is not None:
+        if metric_name(self.metric) == "minkowski" and self.p is not None:
             options.setdefault("p", self.p)
         weights = None
         if sample_weight is not None:
             weights = as_weights(sample_weight, "sample_weight", len(data), "row", "of any sign")
         with jobs(self.n_jobs):
-            source, exponent = from_data(data, self.metric, "X", **options)
-            with np.errstate(over="ignore"):
-                radius = undo_finish(source.defer_finish(), np.ldexp(eps, -exponent))
+            distances = from_data(data, self.metric, "X", **options)
+            source = distances.source
+            radius = distances.deferred(eps, source.defer_finish())
             with teamwork(source.count**2 / 2 * (source.cost + PAIR_COST)) as team:
-                firsts, is_core = _regions(team, source, min(radius, 1e300), enough, weights).run()
+                firsts, is_core = _regions(team, source, radius, enough, weights).run()
         numbers = np.cumsum(firsts == np.arange(len(data))) - 1
         self.core_sample_indices_, self._eps = np.flatnonzero(is_core), eps
         self._remember_rows(X, data, options, self.core_sample_indices_)
@@ -128,9 +120,10 @@ class DBSCAN(Neighbourly):
 
     def predict(self, X: ArrayLike) -> Array:
         """The cluster of the nearest core row, if that is within `eps`; and otherwise -1."""
+        self._require_fitted()
         with jobs(self.n_jobs):
-            nearest, (distances, _) = self._nearest(X)
-        labels, near = np.full(len(nearest), -1), distances <= self._eps
+            nearest, (distances, _) = self._nearest(X, within=self._eps)
+        labels, near = np.full(len(nearest), -1), distances < np.inf
         labels[near] = self.labels_[self.core_sample_indices_[nearest[near]]]
         return labels
 

@@ -25,7 +25,7 @@ TAIL = 0.01  # the share of the farthest rows that the knee ignores
 def k_distances(
     X: ArrayLike, min_samples: int = 5, *, metric: Metric = "euclidean", **options: Any
 ) -> Floats:
-    """For each row, the least `eps` that makes it a core row of `DBSCAN`.
+    """For each row, the least `eps` that makes it a core row of `DBSCAN`, up to rounding.
 
     That is the distance to its neighbour number `min_samples`, counting itself as the first.
 

@@ -7,14 +7,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from .._config import jobs
 from .._core.condensing import condense
 from .._core.copies import hashes
-from .._core.points import FINISHES, Points
+from .._core.points import FINISHES
 from .._core.relabel import linkage_matrix
 from .._core.source import apply_finish
 from .._neighbourly import BAND, Neighbourly, training_data
 from .._parallel import teamwork
-from .._sources import from_data
+from .._sources import Distances, Table, from_data, from_points, metric_name
 from .._spanning import spanning_tree
 from .._survey import unshift
 from .._typing import Array, Floats, Indices, Metric
@@ -22,11 +23,11 @@ from .._validation import as_choice, as_count, as_real
 from ..distance import cdist
 from ..hierarchy import cut_tree
 from ._condensed import Condensed, share_of
-from ._dbscan import jobs
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
+ALPHA_RANGE = 1e6  # keeps scaled squares within float64
 PAIR_COST = 2  # nanoseconds for each pair, beside its distance
 
 
@@ -124,6 +125,8 @@ class HDBSCAN(Neighbourly):
         least = as_count(self.min_cluster_size, "min_cluster_size", least=2)
         rank = least if self.min_samples is None else as_count(self.min_samples, "min_samples")
         alpha = as_real(self.alpha, "alpha", positive=True)
+        if not 1 / ALPHA_RANGE <= alpha <= ALPHA_RANGE:
+            raise ValueError(f"alpha must lie between {1 / ALPHA_RANGE} and {ALPHA_RANGE}")
         epsilon = as_real(self.cluster_selection_epsilon, "cluster_selection_epsilon")
         as_choice(self.cluster_selection_method, "cluster_selection_method", ["eom", "leaf"])
         largest = math.inf
@@ -208,16 +211,12 @@ class HDBSCAN(Neighbourly):
 def _reachability_tree(
     data: Array, metric: Metric, options: dict[str, Any], rank: int, alpha: float
 ) -> Floats:
-    source, exponent = from_data(data, metric, "X", **options)
-    if metric == "haversine" and alpha != 1:
+    if metric_name(metric) == "haversine" and alpha != 1:
         raise ValueError("alpha must be 1 under haversine distance")
+    order, (source, exponent) = _in_fixed_order(data, metric, options)
     finish = source.defer_finish()
     factor = alpha**2 if finish == FINISHES["root"] else alpha  # alpha, in the source's units
     with teamwork(source.count**2 / 2 * (source.cost + PAIR_COST)) as team:
-        order = None
-        if isinstance(source, Points):  # rounding depends on the order of rows, so fix that
-            order = hashes(team, source.originals).argsort()
-            source.select(order)
         ends, heights = spanning_tree(team, source, rank, factor)
         heights /= max(factor, 1)  # either way round, the finish sees no value beyond its range
         apply_finish(finish, heights)
@@ -225,6 +224,19 @@ def _reachability_tree(
         Z = linkage_matrix(team, ends if order is None else order.take(ends), heights, True)
     unshift(Z[:, 2], exponent)
     return Z
+
+
+def _in_fixed_order(
+    data: Array, metric: Metric, options: dict[str, Any]
+) -> tuple[Indices | None, Distances]:
+    """Rounding depends on the order of the rows, so they are sorted by their hashes."""
+    if metric == "precomputed" or callable(metric):
+        return None, from_data(data, metric, "X", **options)
+    table = Table.of(data, "X")
+    with teamwork(0.5 * data.size, silent=True) as team:
+        order = hashes(team, table.points).argsort()
+    table = table._replace(points=table.points.take(order, axis=0), numbers=order)
+    return order, from_points(table, metric, **options)
 
 
 def _numbered_by_first_row(clusters: Indices, count: int) -> tuple[Indices, Indices]:

@@ -100,7 +100,7 @@ def _on_full_matrix(
     team: Team, source: Source, method: str, weights: Floats | None
 ) -> tuple[Indices, Floats]:
     require_memory(8 * source.count**2, f"{method} linkage on {source.count:,} observations")
-    clusters = Clusters(team, source, method, weights)
+    clusters = Clusters(team, source, method, weights, monotone=weights is not None)  # as SciPy
     matrix = Proximities(clusters)
     if method == "single":
         grow_spanning_tree(matrix)

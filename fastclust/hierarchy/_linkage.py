@@ -9,6 +9,7 @@ import numpy as np
 
 from .._core.precomputed import Precomputed
 from .._parallel import teamwork
+from .._sources import metric_name
 from .._survey import unshift
 from .._typing import Array, Floats, Metric
 from .._validation import as_choice, as_numbers, as_weights
@@ -96,7 +97,7 @@ def tree_of(
 ) -> Floats:
     """`linkage`, for data that messages call `name`."""
     as_choice(method, "method", METHODS)
-    if method in GEOMETRIC and data.ndim == 2 and metric not in EUCLIDEAN:
+    if method in GEOMETRIC and data.ndim == 2 and metric_name(metric) not in EUCLIDEAN:
         raise ValueError(f"{method} linkage needs metric='euclidean', not {metric!r}")
     source, exponent = as_distances(data, metric, name)
     if as_choice(representative, "representative", REPRESENTATIVES) != "mean":

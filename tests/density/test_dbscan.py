@@ -85,6 +85,12 @@ def test_metric_options():
         assert_same(ours, cluster.DBSCAN(1.5, metric="minkowski", p=3).fit(X))
 
 
+def test_predict_agrees_with_fit_at_the_edges():
+    X = [[0, 0, 0]] * 3 + [[-0.5, 0, 0], [1, 1, 1]]
+    for model in DBSCAN(3**0.5, min_samples=4), DBSCAN(np.inf, min_samples=9):
+        assert_array_equal(model.fit_predict(X), model.predict(X))
+
+
 def test_cities_within_ten_kilometres():
     X, eps = np.radians(real("cities", 30_000)), 10 / 6371
     assert_same(*(E(eps, metric="haversine").fit(X) for E in (DBSCAN, cluster.DBSCAN)))

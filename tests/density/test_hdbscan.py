@@ -94,6 +94,18 @@ def test_hard_inputs_in_any_order(kind, width):
     assert_same_clusters(HDBSCAN().fit_predict(X[order]), model.labels_[order])
 
 
+@pytest.mark.parametrize("metric", ["seuclidean", "mahalanobis"])
+def test_estimated_variances_ignore_the_order_too(metric):
+    X = np.random.default_rng(0).integers(1, 40, (400, 2)) / 10
+    forward, backward = (HDBSCAN(metric=metric).fit_predict(rows) for rows in (X, X[::-1]))
+    assert_same_clusters(forward, backward[::-1])
+
+
+def test_a_bad_row_keeps_its_number():
+    with pytest.raises(ValueError, match="row 7 of X is all zeros"):
+        HDBSCAN(metric="cosine").fit(noise(20, 2) * (np.arange(20) != 7)[:, None])
+
+
 def test_merges_at_one_height_happen_together():
     X = np.array([[0], [1], [2], [4], [6], [7], [8]])
     assert HDBSCAN(3, 1).fit_predict(X).tolist() == [0, 0, 0, -1, 1, 1, 1]
@@ -183,6 +195,7 @@ def test_thread_count_never_changes_a_bit():
         {"min_cluster_size": 1},
         {"min_samples": 0},
         {"alpha": 0},
+        {"alpha": np.inf},
         {"cluster_selection_method": "best"},
         {"cluster_selection_epsilon": -1},
         {"store_centers": "mean"},

@@ -142,6 +142,8 @@ def test_a_matrix_is_not_taken_for_points():
         ([1, np.inf, 2], {}, "inf at position 1"),
         ([1, -3, 2], {}, "negative distance -3.0 at position 1"),
         ([[0, 0], [1, 2], [3, 1]], {"metric": "cosine"}, "row 0 of y is all zeros"),
+        ([-500, 2, 1e9], {}, "negative distance"),
+        ([[0, 1, 1e9], [9, 0, 1e9], [1e9, 1e9, 0]], {"metric": "precomputed"}, "not symmetric"),
         ([[0, 1], [2, 0]], {"metric": "precomputed"}, "not symmetric"),
         ([[1, 0.5], [0.5, 1]], {"metric": "precomputed"}, "similarities"),
         (MARKS, {"metric": "precomputed"}, "square or condensed"),

@@ -96,3 +96,19 @@ def test_thread_count_never_changes_a_bit(method, width):
         with fastclust.config(threads=threads):
             trees.append(fastclust.linkage(X, method).tobytes())
     assert trees[0] == trees[1] == trees[2]
+
+
+@pytest.mark.parametrize("method", ["average", "weighted"])
+def test_ties_under_very_unequal_weights(method):
+    rng = np.random.default_rng(0)
+    for _ in range(40):
+        X, weights = rng.integers(6, size=(30, 2)) / 10, 10 ** rng.uniform(-12, 12, 30)
+        Z = fastclust.linkage(X, method, "cityblock", sample_weight=weights)
+        assert_valid_tree(Z, square_distances(X, "cityblock"), method, weights)
+
+
+def test_a_light_far_point_costs_a_tight_group_no_digits():
+    X = np.array([[0.3], [0.3 + 1e-9], [0.3 + 3e-9], [1.1], [5], [9]])
+    weights = [1, 1, 1, 1e-20, 1, 1]
+    Z = fastclust.linkage(X, "ward", sample_weight=weights)
+    assert_valid_tree(Z, square_distances(X), "ward", weights)
