@@ -61,9 +61,12 @@ cdef class Tree:
 
     def parents(self):
         """By node. The root's is -1."""
-        parents = np.full(2 * self.count - 1, -1, np.intp)
-        parents[self.children] = np.arange(self.count, 2 * self.count - 1)[:, None]
-        return parents
+        cdef index[::1] parents = np.full(2 * self.count - 1, -1, np.intp)
+        cdef index row
+        with nogil:
+            for row in range(self.count - 1):
+                parents[self.pairs[row, 0]] = parents[self.pairs[row, 1]] = self.count + row
+        return parents.base
 
     def depths(self):
         """For each node, how many merges lie above it."""
