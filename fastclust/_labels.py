@@ -37,3 +37,10 @@ def as_labelling(labels: Any, count: int, rows: Indices | None = None) -> Labell
             return Labelling(codes, sizes[present], present + low)
     values, codes, sizes = np.unique(array, return_inverse=True, return_counts=True)
     return Labelling(codes, sizes, values)
+
+
+def require_scorable(clusters: int, count: int) -> None:
+    if not 1 < clusters < count:
+        raise ValueError(
+            f"labels has {clusters} different values; a score needs 2 to n - 1 = {count - 1}"
+        )

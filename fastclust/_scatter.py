@@ -70,12 +70,19 @@ def scatter_of(rows: Array, labelling: Labelling) -> Scatter:
 
 
 def _measure(rows: Array, labelling: Labelling, shift: int) -> Scatter:
+    anchors, offsets, squares = anchored_means(rows, labelling)
+    origin = anchors[labelling.sizes.argmax()]
+    return Scatter(labelling, origin, anchors - origin + offsets, squares, shift)
+
+
+def anchored_means(
+    rows: Array, labelling: Labelling, weights: Floats | None = None
+) -> tuple[Floats, Floats, Floats]:
+    """A row of each cluster, the offset of its mean from that, and each row's square to a mean."""
     members = np.empty(len(labelling.sizes), np.intp)
     members[labelling.codes] = np.arange(len(rows))
     anchors = rows[members].astype(np.float64)
     with teamwork(2.0 * rows.size) as team:
-        means = Means(team, rows, None, labelling.codes.astype(np.intc), anchors)
+        means = Means(team, rows, weights, labelling.codes.astype(np.intc), anchors)
         offsets = means.offsets()
-        squares = means.squares(offsets)
-    origin = anchors[labelling.sizes.argmax()]
-    return Scatter(labelling, origin, anchors - origin + offsets, squares, shift)
+        return anchors, offsets, means.squares(offsets)

@@ -43,7 +43,7 @@ def silhouettes(
                 totals = np.zeros((len(labelling.sizes), len(rows)))
                 for cluster, cell_sums in zip(labelling.codes[members], sums, strict=True):
                     totals[cluster] += cell_sums
-            result[rows] = _widths(totals / labelling.sizes[:, None], labelling, rows)
+            result[rows] = widths(totals / labelling.sizes[:, None], labelling, rows)
     return results
 
 
@@ -79,11 +79,11 @@ def _from_means(points: Floats, labelling: Labelling) -> Floats:
         with config(progress=False):
             means = cdist(scatter.centres, band, "sqeuclidean")
         means[labelling.codes[rows], rows - start] = scatter.squares[rows]
-        result[rows] = _widths(means + variances[:, None], labelling, rows)
+        result[rows] = widths(means + variances[:, None], labelling, rows)
     return result
 
 
-def _widths(means: Floats, labelling: Labelling, rows: Indices) -> Floats:
+def widths(means: Floats, labelling: Labelling, rows: Indices) -> Floats:
     """`means`, which is spoiled, has the mean distance to each cluster, a row itself counted."""
     own = labelling.codes[rows], np.arange(len(rows))
     sizes = labelling.sizes[own[0]]
@@ -92,5 +92,5 @@ def _widths(means: Floats, labelling: Labelling, rows: Indices) -> Floats:
     outside = means.min(axis=0)
     larger = np.maximum(inside, outside)
     defined = (sizes > 1) & (larger > 0)
-    widths: Floats = np.divide(outside - inside, larger, out=np.zeros(len(rows)), where=defined)
-    return widths
+    result: Floats = np.divide(outside - inside, larger, out=np.zeros(len(rows)), where=defined)
+    return result

@@ -106,8 +106,7 @@ class KMeans(Estimator):
         """Find the centres. Rows of zero weight get a label and have no say."""
         rows, count = as_rows(X, "X"), as_count(self.n_clusters, "n_clusters")
         max_iter, tol = as_count(self.max_iter, "max_iter"), as_real(self.tol, "tol")
-        if len(rows) < count:
-            raise ValueError(f"X has n_samples={len(rows)} rows, fewer than n_clusters={count}")
+        require_enough_rows(len(rows), count)
         weights, weight_shift = _as_sample_weights(sample_weight, len(rows))
         points, shift = ready_to_square(rows, finite_extent(rows, "X"))
         generator = as_generator(self.random_state)
@@ -134,9 +133,7 @@ class KMeans(Estimator):
         self.cluster_centers_: Array = np.ldexp(best.centres, -shift).astype(rows.dtype)
         self.labels_, self.n_iter_ = best.labels, best.iterations
         self._remember_columns(X, rows.shape[1])
-        if (found := np.count_nonzero(np.bincount(best.labels))) < count:
-            message = f"only {found} of n_clusters={count} clusters have rows; X may repeat rows"
-            warnings.warn(message, stacklevel=2)
+        warn_of_empty_clusters(np.bincount(best.labels, minlength=count))
         return self
 
     def _starts(self) -> int:
@@ -155,13 +152,10 @@ class KMeans(Estimator):
             start = rows[generator.choice(len(rows), count, replace=False, p=chances)]
         elif callable(self.init):
             state = np.random.RandomState(int(generator.random() * 2**32))
-            start = as_rows(self.init(rows.copy(), count, random_state=state), "init")
+            start = self.init(rows.copy(), count, random_state=state)
         else:
-            start = as_rows(self.init, "init")
-        if start.shape != (count, rows.shape[1]):
-            raise ValueError(f"init must have shape {(count, rows.shape[1])}, not {start.shape}")
-        finite_extent(start, "init")
-        return np.array(start, np.float64)
+            start = self.init
+        return as_start(start, (count, rows.shape[1]))
 
     def predict(self, X: ArrayLike) -> Array:
         """The number of the nearest centre to each row; the lowest, if several tie."""
@@ -238,6 +232,25 @@ def _mend_distances(rows: Array, centres: Array, out: Array) -> None:
     if not np.isfinite(rows[doubtful]).all():
         finite_extent(rows, "X")
     out[doubtful] = cdist(rows[doubtful], centres)
+
+
+def require_enough_rows(rows: int, count: int) -> None:
+    if rows < count:
+        raise ValueError(f"X has n_samples={rows} rows, fewer than n_clusters={count}")
+
+
+def as_start(value: ArrayLike, shape: tuple[int, int]) -> Floats:
+    start = as_rows(value, "init")
+    if start.shape != shape:
+        raise ValueError(f"init must have shape {shape}, not {start.shape}")
+    finite_extent(start, "init")
+    return np.array(start, np.float64)
+
+
+def warn_of_empty_clusters(sizes: Array) -> None:
+    if (found := np.count_nonzero(sizes)) < len(sizes):
+        message = f"only {found} of n_clusters={len(sizes)} clusters have rows; X may repeat rows"
+        warnings.warn(message, stacklevel=3)
 
 
 def _work(points: Array, count: int) -> float:

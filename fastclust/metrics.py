@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ._labels import Labelling, as_labelling
+from ._labels import Labelling, as_labelling, require_scorable
 from ._scatter import Scatter, scatter_of
 from ._silhouette import silhouettes
 from ._sources import from_data
@@ -106,11 +106,7 @@ def _silhouette(
 
 def _scorable(labels: ArrayLike, count: int, rows: Indices | None = None) -> Labelling:
     labelling = as_labelling(labels, count, rows)
-    clusters, count = len(labelling.sizes), len(labelling.codes)
-    if not 1 < clusters < count:
-        raise ValueError(
-            f"labels has {clusters} different values; a score needs 2 to n - 1 = {count - 1}"
-        )
+    require_scorable(len(labelling.sizes), len(labelling.codes))
     return labelling
 
 
