@@ -1,0 +1,98 @@
+"""Runs a function on each block of rows. Tasks keep no state, so Dask can repeat any of them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, NamedTuple, TypeVar, cast
+
+import dask.array as da
+import numpy as np
+from dask.delayed import delayed
+
+from .._config import config
+from .._typing import Array
+from .._validation import as_rows
+
+T = TypeVar("T")
+
+FAN_IN = 16  # results that one task joins
+
+
+class Block(NamedTuple):
+    start: int  # the number of its first row in the whole array
+    rows: Array
+    labels: Any = None
+
+
+def as_table(X: Any) -> da.Array:
+    """A Dask array whose blocks are whole rows. None is empty, unless the array is."""
+    table = _as_dask(X, "X")
+    if table.ndim != 2 or table.shape[1] == 0:
+        raise ValueError(f"X must be a 2-D array with columns, not of shape {table.shape}")
+    heights = tuple(height for height in table.chunks[0] if height) or (0,)
+    return table.rechunk((heights, -1))
+
+
+def as_labels(labels: Any, table: da.Array) -> da.Array:
+    """One for each row, in the table's blocks."""
+    column = _as_dask(labels, "labels")
+    if column.shape != (len(table),):
+        raise ValueError(
+            f"labels must have one value for each of the {len(table)} rows, "
+            f"not shape {column.shape}"
+        )
+    return column.rechunk(table.chunks[:1])
+
+
+def _as_dask(value: Any, name: str) -> da.Array:
+    array = da.asarray(value)
+    if any(map(math.isnan, array.shape)):
+        raise ValueError(f"{name} has blocks of unknown size; call {name}.compute_chunk_sizes()")
+    return array
+
+
+def label_blocks(function: Callable[[Block], Array], table: da.Array, dtype: Any) -> da.Array:
+    """A lazy array of a value for each row."""
+    return _map(partial(_as_column, function, dtype), table, None, dtype)[:, 0]
+
+
+def reduce_blocks(
+    function: Callable[[Block], T],
+    join: Callable[[Sequence[T]], T],
+    table: da.Array,
+    labels: da.Array | None = None,
+) -> T:
+    """Make one pass. Results are joined in a fixed order, so the workers cannot change a bit."""
+    parts = list(_map(function, table, labels, object).to_delayed().flat)
+    while len(parts) > 1:
+        parts = [delayed(join)(parts[i : i + FAN_IN]) for i in range(0, len(parts), FAN_IN)]
+    return cast(T, parts[0].compute())
+
+
+def _map(
+    function: Callable[[Block], object], table: da.Array, labels: da.Array | None, dtype: Any
+) -> da.Array:
+    starts = np.cumsum([0, *table.chunks[0][:-1]])[:, None]
+    return da.map_blocks(
+        _run,
+        delayed(function),  # a task of its own, so that a model travels to each worker once
+        da.from_array(starts, chunks=1),
+        table,
+        None if labels is None else labels[:, None],
+        chunks=(table.chunks[0], 1),
+        meta=np.empty((0, 0), dtype),
+    )
+
+
+def _run(function: Callable[[Block], T], start: Array, rows: Array, labels: Array | None) -> T:
+    try:
+        with config(threads=1):  # Dask has a task for each core already
+            return function(Block(start.item(), as_rows(rows, "X"), labels))
+    except ValueError as error:
+        raise ValueError(f"in the block that starts at row {start.item()}: {error}") from error
+
+
+def _as_column(function: Callable[[Block], Array], dtype: Any, block: Block) -> Array:
+    return np.asarray(function(block), dtype)[:, None]

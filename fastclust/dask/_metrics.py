@@ -1,0 +1,157 @@
+"""Scores of a clustering of a Dask array."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import dask.array as da
+import numpy as np
+
+from .._config import config
+from .._core.cellsums import CellSums
+from .._core.team import Team
+from .._labels import Labelling, as_labelling, require_scorable
+from .._scatter import sum_of_squares_between, variance_ratio
+from .._silhouette import BAND_BYTES, widths
+from .._sources import Table, from_points
+from .._survey import unshift
+from .._typing import Array, Floats, Indices, Metric
+from .._validation import as_count, as_generator
+from ._blocks import Block, as_labels, as_table, reduce_blocks
+from ._moments import moments
+
+SIDE = 1 << 15  # the most rows in a block of a silhouette: a pair of them takes about a second
+BAND = 1 << 11  # rows summed at a time; they also meet each other, which is wasted
+ESTIMATED = {"seuclidean": "V", "mahalanobis": "VI"}  # options that each block would set its way
+
+
+def calinski_harabasz_score(X: Any, labels: Any) -> float:
+    """`fastclust.calinski_harabasz_score`, in one pass over a Dask array.
+
+    Examples
+    --------
+    >>> X = da.from_array(np.array([[0], [1], [6], [7]]), chunks=3)
+    >>> calinski_harabasz_score(X, [0, 0, 1, 1])
+    72.0
+    """
+    table = _with_rows(X)
+    whole = moments(table, as_labels(labels, table))
+    require_scorable(len(whole.sizes), len(table))
+    centres = whole.anchors - whole.anchors[whole.sizes.argmax()] + whole.offsets
+    between = sum_of_squares_between(centres, whole.sizes)
+    return variance_ratio(between, whole.within, len(table), len(centres))
+
+
+def silhouette_samples(
+    X: Any, labels: Any, *, metric: Metric = "euclidean", **kwds: Any
+) -> da.Array:
+    """`fastclust.silhouette_samples` as a lazy Dask array: exact, and so quadratic in time.
+
+    One pass is made at once, to check the rows and count the labels.
+
+    Parameters
+    ----------
+    X : Dask array of shape (n, d)
+    labels : Dask array or array_like of shape (n,)
+    metric : str or callable
+        Any metric of `pdist`, with its options in `kwds`. Seuclidean needs ``V``, and
+        mahalanobis ``VI``.
+
+    Examples
+    --------
+    >>> X = da.from_array(np.array([[0], [1], [6], [7]]), chunks=3)
+    >>> silhouette_samples(X, [0, 0, 1, 1]).compute().round(3)
+    array([0.846, 0.818, 0.818, 0.846])
+    """
+    if (option := ESTIMATED.get(str(metric).lower())) and kwds.get(option) is None:
+        raise ValueError(f"{metric} distance on a Dask array needs {option}")
+    table = _with_rows(X)
+    column = as_labels(labels, table)
+    values, sizes = reduce_blocks(partial(_count, metric, kwds), _add_counts, table, column)
+    require_scorable(len(sizes), len(table))
+
+    side = min(max(table.chunks[0]), SIDE, max(BAND_BYTES // (8 * len(sizes)), 1))
+    table = table.rechunk((side, -1))
+    codes = column.rechunk(side).map_blocks(values.searchsorted, meta=np.empty(0, np.intp))
+    sums = da.blockwise(
+        *(partial(_sums, metric, kwds, len(sizes)), "jki", table, "ia", table, "jb", codes, "j"),
+        new_axes={"k": len(sizes)},
+        adjust_chunks={"j": 1},
+        concatenate=True,
+        meta=np.empty((0, 0, 0)),
+    ).sum(axis=0)
+    finish = partial(_widths, values, sizes)
+    return da.blockwise(finish, "i", sums, "ki", codes, "i", concatenate=True, meta=np.empty(0))
+
+
+def silhouette_score(
+    X: Any,
+    labels: Any,
+    *,
+    metric: Metric = "euclidean",
+    sample_size: int | None = None,
+    random_state: Any = None,
+    **kwds: Any,
+) -> float:
+    """The mean of `silhouette_samples`; with `sample_size`, that within a random sample of rows.
+
+    Examples
+    --------
+    >>> X = da.from_array(np.array([[0], [1], [6], [7]]), chunks=3)
+    >>> round(silhouette_score(X, [0, 0, 1, 1]), 3)
+    0.832
+    """
+    table = _with_rows(X)
+    column = as_labels(labels, table)
+    if sample_size is not None and as_count(sample_size, "sample_size") < len(table):
+        # Unlike a RandomState, a Generator draws a sample without listing every row.
+        generator = np.random.default_rng(int(as_generator(random_state).random() * 2**53))
+        rows = np.sort(generator.choice(len(table), int(sample_size), replace=False))
+        table, column = da.compute(table[rows], column[rows])
+        table = da.from_array(table, chunks=(SIDE, -1))
+    return float(silhouette_samples(table, column, metric=metric, **kwds).mean())
+
+
+def _with_rows(X: Any) -> da.Array:
+    table = as_table(X)
+    if len(table) == 0:
+        raise ValueError("X has no rows")
+    return table
+
+
+def _count(metric: Metric, options: dict[str, Any], block: Block) -> tuple[Array, Indices]:
+    table = Table.of(block.rows, "X")
+    if not callable(metric):
+        from_points(table, metric, **options)  # refuses a row while its number is still known
+    labelling = as_labelling(block.labels, len(block.rows))
+    return labelling.values, labelling.sizes
+
+
+def _add_counts(parts: Sequence[tuple[Array, Indices]]) -> tuple[Array, Indices]:
+    values, sizes = map(np.concatenate, zip(*parts, strict=True))
+    labelling = as_labelling(values, len(values))
+    return labelling.values, np.bincount(labelling.codes, sizes).astype(np.intp)
+
+
+def _sums(
+    metric: Metric, options: dict[str, Any], count: int, rows: Array, others: Array, codes: Indices
+) -> Floats:
+    """For each of `count` clusters and each row, the sum of the distances to its `others`."""
+    sums, by_cluster = np.empty((count, len(rows))), np.argsort(codes, kind="stable")
+    with config(threads=1):
+        both = Table.of(np.concatenate([rows, others]), "two blocks of X")
+        source, exponent = from_points(both, metric, **options)
+        for start in range(0, len(rows), BAND):
+            band = np.arange(start, min(start + BAND, len(rows)))
+            order = np.concatenate([band, len(rows) + by_cluster])
+            cells = np.concatenate([np.full(len(band), count), codes[by_cluster]])
+            by_cell = CellSums(Team(), source, order, cells, count + 1).compute(0, len(band))
+            sums[:, start : start + BAND] = by_cell[:count]
+        unshift(sums, exponent)
+    return sums[None]
+
+
+def _widths(values: Array, sizes: Indices, sums: Floats, codes: Indices) -> Floats:
+    return widths(sums / sizes[:, None], Labelling(codes, sizes, values), np.arange(len(codes)))
