@@ -1,6 +1,11 @@
-"""Builds the Cython core: every module once, and the kernels once for each instruction set."""
+"""Builds the Cython core: every module once, and the kernels once for each instruction set.
+
+Two variables serve the checks in ci/. FASTCLUST_CXXFLAGS has the last word on the compiler's
+flags, and FASTCLUST_CHECKED=1 has Cython check every use of a memoryview.
+"""
 
 import os
+import shlex
 import sysconfig
 from pathlib import Path
 
@@ -11,6 +16,8 @@ CORE = Path("fastclust/_core")
 SHARED = "fastclust._core._cython"  # Cython's own support code, compiled once
 MSVC = sysconfig.get_platform().startswith("win")
 X86 = sysconfig.get_platform().endswith(("x86_64", "amd64"))
+CHECKED = os.environ.get("FASTCLUST_CHECKED") == "1"
+LAST_FLAGS = shlex.split(os.environ.get("FASTCLUST_CXXFLAGS", ""))
 
 # A fused multiply-add turns ties into non-ties, so the compiler may not introduce one.
 FLAGS = (
@@ -34,7 +41,7 @@ def extension(source: Path, flags: list[str]) -> Extension:
         [source.as_posix()],
         include_dirs=[str(CORE)],
         depends=[header.as_posix() for header in CORE.glob("*.h")],
-        extra_compile_args=FLAGS + flags,
+        extra_compile_args=FLAGS + flags + LAST_FLAGS,
         language="c++",
     )
 
@@ -55,10 +62,11 @@ setup(
         compiler_directives={
             "language_level": 3,
             "auto_pickle": False,
-            "boundscheck": False,
+            "boundscheck": CHECKED,
             "cdivision": True,
+            "freethreading_compatible": True,
             "infer_types": True,
-            "initializedcheck": False,
+            "initializedcheck": CHECKED,
             "wraparound": False,
         },
     ),
