@@ -5,9 +5,9 @@ merge as soon as neither has anything nearer, and the tree does not depend on th
 """
 
 cimport cython
-from libcpp.queue cimport priority_queue
 from libcpp.utility cimport pair
 
+from fastclust._core.heap cimport priority_queue
 from fastclust._core.team cimport Task
 
 cdef enum:

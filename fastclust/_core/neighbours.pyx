@@ -1,10 +1,10 @@
 """Nearest-neighbour lists, from a pass over all pairs or from a kd-tree."""
 
 cimport cython
-from libcpp.queue cimport priority_queue
 
 from fastclust._core.clusters cimport Clusters
 from fastclust._core.formulas cimport AS_IS, Finish, finished
+from fastclust._core.heap cimport priority_queue
 from fastclust._core.kdtree cimport KdTree
 from fastclust._core.kernels cimport MAX_WIDTH, SIDE, Query, kernels
 from fastclust._core.layout cimport Group, Layout

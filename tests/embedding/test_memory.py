@@ -81,6 +81,11 @@ def test_a_failed_allocation_is_a_memory_error_and_the_next_call_works():
     script = """
         from tests.embedding.calls import CALLS, answer
 
+        # NumPy itself does not survive the loss of a ufunc's iterator or buffer. So those are
+        # kept small, and the heap is left with holes that hold them and nothing over a page.
+        np.setbufsize(16)
+        walls = [bytes(4000) for _ in range(2000)][::2]
+
         hard = resource.getrlimit(resource.RLIMIT_AS)[1]
         failures = dict.fromkeys(CALLS, 0)
         for name in CALLS:
