@@ -1,5 +1,6 @@
 """Parallel loops without the GIL, with progress and cancellation."""
 
+cimport cython
 from cpython.exc cimport PyErr_CheckSignals
 
 cdef extern from "<chrono>" nogil:
@@ -45,9 +46,10 @@ cdef class Team:
             with nogil:
                 self.assist(worker)
         except BaseException as error:
-            if not self.stopping.load():
-                self.failure = error
-                self.stopping.store(True)
+            with cython.critical_section(self):  # without a GIL, two helpers can fail at once
+                if not self.stopping.load():
+                    self.failure = error
+                    self.stopping.store(True)
             self.busy.fetch_sub(1)
 
     def dismiss(self):
