@@ -31,6 +31,8 @@ if X86 and not MSVC:
     INSTRUCTION_SETS["avx2"] = ["-DVECTOR_BYTES=32", *AVX2]
     INSTRUCTION_SETS["avx512"] = ["-DVECTOR_BYTES=64", *AVX2, "-mavx512f", "-mavx512dq"]
     INSTRUCTION_SETS["avx512"] += ["-w"]  # GCC 12 warns, wrongly, at each use of its own header
+else:  # a universal build for macOS may still run on x86
+    FLAGS.append("-DBASELINE_ONLY")
 # Kernels are specialised by inlining them into a caller that passes constants.
 ALWAYS_INLINE = [] if MSVC else ["-DCYTHON_INLINE=inline __attribute__((always_inline))"]
 

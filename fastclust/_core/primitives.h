@@ -135,7 +135,7 @@ static inline int lowest_bit(uint64_t x) { return __builtin_ctzll(x); }
 static inline void prefetch(const void* p) { __builtin_prefetch(p); }
 #endif
 
-#if defined(__x86_64__) && !defined(_MSC_VER)
+#if defined(__x86_64__) && !defined(_MSC_VER) && !defined(BASELINE_ONLY)
 #define HAS_AVX2 (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
 #define HAS_AVX512 (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq"))
 #else
