@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar
 
 import dask.array as da
 import numpy as np
@@ -55,7 +55,8 @@ def _as_dask(value: Any, name: str) -> da.Array:
 
 def label_blocks(function: Callable[[Block], Array], table: da.Array, dtype: Any) -> da.Array:
     """A lazy array of a value for each row."""
-    return _map(partial(_as_column, function, dtype), table, None, dtype)[:, 0]
+    shared = delayed(partial(_as_column, function, dtype))  # so a model reaches each worker once
+    return _map(shared, table, None, dtype)[:, 0]
 
 
 def reduce_blocks(
@@ -66,32 +67,25 @@ def reduce_blocks(
 ) -> T:
     """Make one pass. Results are joined in a fixed order, so the workers cannot change a bit."""
     parts = list(_map(function, table, labels, object).to_delayed().flat)
-    while len(parts) > 1:
+    while len(parts) > FAN_IN:
         parts = [delayed(join)(parts[i : i + FAN_IN]) for i in range(0, len(parts), FAN_IN)]
-    return cast(T, parts[0].compute())
+    return join(da.compute(*parts))
 
 
 def _map(
     function: Callable[[Block], object], table: da.Array, labels: da.Array | None, dtype: Any
 ) -> da.Array:
-    starts = np.cumsum([0, *table.chunks[0][:-1]])[:, None]
-    return da.map_blocks(
-        _run,
-        delayed(function),  # a task of its own, so that a model travels to each worker once
-        da.from_array(starts, chunks=1),
-        table,
-        None if labels is None else labels[:, None],
-        chunks=(table.chunks[0], 1),
-        meta=np.empty((0, 0), dtype),
-    )
+    column, meta = None if labels is None else labels[:, None], np.empty((0, 0), dtype)
+    return da.map_blocks(_run, table, column, function, chunks=(table.chunks[0], 1), meta=meta)
 
 
-def _run(function: Callable[[Block], T], start: Array, rows: Array, labels: Array | None) -> T:
+def _run(rows: Array, labels: Array | None, function: Callable[[Block], T], block_info: Any) -> T:
+    (start, _), _ = block_info[0]["array-location"]
     try:
         with config(threads=1):  # Dask has a task for each core already
-            return function(Block(start.item(), as_rows(rows, "X"), labels))
+            return function(Block(start, as_rows(rows, "X"), labels))
     except ValueError as error:
-        raise ValueError(f"in the block that starts at row {start.item()}: {error}") from error
+        raise ValueError(f"in the block that starts at row {start}: {error}") from error
 
 
 def _as_column(function: Callable[[Block], Array], dtype: Any, block: Block) -> Array:

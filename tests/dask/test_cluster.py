@@ -6,7 +6,6 @@ import dask
 import dask.array as da
 import numpy as np
 import pytest
-from distributed import Client, LocalCluster
 from numpy.testing import assert_allclose, assert_array_equal
 
 import fastclust
@@ -14,6 +13,7 @@ import fastclust.dask
 
 from ..datasets import blobs
 from ..oracles import same_partition
+from .cluster import two_workers
 
 WORKER_BYTES = 500e6
 BLOCKS, ROWS, WIDTH = 64, 32_000, 64
@@ -21,15 +21,7 @@ BLOCKS, ROWS, WIDTH = 64, 32_000, 64
 
 @pytest.fixture(scope="module")
 def client():
-    cluster = LocalCluster(
-        n_workers=2,
-        threads_per_worker=1,
-        memory_limit=WORKER_BYTES,
-        host="127.0.0.1",
-        dashboard_address=None,
-        scheduler_kwargs={"dashboard_address": "127.0.0.1:0", "dashboard": False},
-    )
-    with cluster, Client(cluster) as client:
+    with two_workers(WORKER_BYTES) as client:
         yield client
 
 
