@@ -103,7 +103,7 @@ def test_a_callable_gets_rows_and_options():
 
 def test_a_callable_cannot_change_the_input():
     with pytest.raises(ValueError, match="read-only"):
-        fastclust.pdist(noise(3, 2), lambda u, v: u.fill(0))
+        fastclust.pdist(noise(3, 2), np.copyto)
 
 
 def test_the_students():
