@@ -145,7 +145,8 @@ cdef inline void absorb(Moments* total, Moments part) noexcept nogil:
 
 
 def write_cophenetic(Team team, Tree tree, out):
-    Condensed(team, tree, tree.heights).write(out)
+    if len(out):
+        Condensed(team, tree, tree.heights).write(out)
 
 
 def correlation(Team team, Tree tree, heights, Source source, double scale):
