@@ -69,6 +69,11 @@ cdef inline void rank(Ranks* ranks, vec x, vec id, bint by_id) noexcept nogil:
     ranks.best = vmin(ranks.best, x)
 
 
+cdef inline Verdict verdict(double id, double best, double second) noexcept nogil:
+    """A row with no finite square has an infinite id, which no integer can hold."""
+    return Verdict(<index>id if id < INF else 0, best, second)
+
+
 cdef inline void judge_wide(const Panels* panels, const double* squares, uint64_t groups,
                             Verdict* verdicts) noexcept nogil:
     cdef index stride = panels.count * panels.lanes, span = panels.per_group * panels.lanes
@@ -86,7 +91,7 @@ cdef inline void judge_wide(const Panels* panels, const double* squares, uint64_
     for r in range(BATCH):
         least = splat(lanes_min(ranks[r].best))
         id = splat(lanes_min(if_equal(ranks[r].best, least, ranks[r].id, splat(INF))))
-        verdicts[r] = Verdict(lane(id, 0), lane(least, 0),
+        verdicts[r] = verdict(lane(id, 0), lane(least, 0),
                               lanes_min(if_equal(ranks[r].id, id, ranks[r].second, ranks[r].best)))
 
 
@@ -131,7 +136,7 @@ cdef inline void judge_narrow(const floating* centres, index width, const Panels
         rank_narrow(centres, width, panels, points, groups, ranks, True)
     for v in range(VECTORS):
         for r in range(LANES):
-            verdicts[v * LANES + r] = Verdict(lane(ranks[v].id, r), lane(ranks[v].best, r),
+            verdicts[v * LANES + r] = verdict(lane(ranks[v].id, r), lane(ranks[v].best, r),
                                               lane(ranks[v].second, r))
 
 
