@@ -1,9 +1,9 @@
 """The same kernels on Dask arrays, under any of Dask's schedulers. Needs the ``dask`` extra."""
 
-try:
-    import dask.array  # noqa: F401
-except ImportError as error:
-    raise ImportError("fastclust.dask needs Dask, from the `dask` extra") from error
+# ruff: noqa: E402
+from .._extras import require
+
+require("fastclust.dask", "dask", "dask.array")
 
 from ._hierarchy import ApproximateTree, approximate_linkage
 from ._kmeans import KMeans

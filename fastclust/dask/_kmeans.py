@@ -133,7 +133,7 @@ def _nearest(centres: Array, block: Block) -> Array:
 def _seed(table: da.Array, count: int, generator: Any) -> Array:
     """Draw candidates in rounds, weigh each by the rows nearest to it, and cluster those."""
     first = int(generator.random() * len(table))
-    candidates = np.asarray(table[first : first + 1], _precision(table))
+    candidates: Array = np.asarray(table[first : first + 1], _precision(table))
     for seed in (generator.random(ROUNDS) * 2**53).astype(np.int64).tolist():
         drawn = farthest(table, candidates, max(count, LEAST_DRAW), seed).rows
         candidates = np.unique(np.concatenate([candidates, drawn]), axis=0)

@@ -42,7 +42,8 @@ def farthest(table: da.Array, centres: Array, count: int, seed: int | None = Non
     With a seed, each square is divided by an exponential variate. The picks are then a sample
     without replacement in proportion to the squares, whose total need not be known first.
     """
-    return reduce_blocks(partial(_pick, centres, count, seed), partial(_best, count), table)
+    picks: Picks = reduce_blocks(partial(_pick, centres, count, seed), partial(_best, count), table)
+    return picks
 
 
 def _assign(rows: Array, centres: Array) -> tuple[Array, Means]:
