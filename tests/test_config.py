@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -30,12 +31,10 @@ def test_settings_nest_and_are_restored():
 
 
 def test_settings_are_local_to_a_thread():
-    seen = []
-    with fastclust.config(threads=99):
-        thread = threading.Thread(target=lambda: seen.append(thread_count()))
-        thread.start()
-        thread.join()
-    assert seen == [thread_count()]
+    with ThreadPoolExecutor(1) as other:
+        usual = other.submit(thread_count).result()  # a thread may inherit settings as it starts
+        with fastclust.config(threads=99):
+            assert other.submit(thread_count).result() == usual != 99
 
 
 def test_settings_are_local_to_a_task():

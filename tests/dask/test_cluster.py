@@ -12,8 +12,11 @@ import fastclust
 import fastclust.dask
 
 from ..datasets import blobs
+from ..marks import unsanitized
 from ..oracles import same_partition
 from .cluster import two_workers
+
+pytestmark = unsanitized
 
 WORKER_BYTES = 500e6
 BLOCKS, ROWS, WIDTH = 64, 32_000, 64

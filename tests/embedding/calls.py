@@ -8,7 +8,6 @@ import textwrap
 from pathlib import Path
 
 import numpy as np
-import pytest
 
 import fastclust
 
@@ -43,12 +42,6 @@ CALLS = {
     "silhouette": lambda: fastclust.silhouette_samples(X, np.arange(len(X)) % 7),
     "predict": lambda: [model.predict(X) for model in MODELS],
 }
-
-linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's /proc or its fork")
-unsanitized = pytest.mark.skipif(
-    "asan" in os.environ.get("LD_PRELOAD", ""),
-    reason="AddressSanitizer holds on to freed memory, and reserves terabytes of addresses",
-)
 
 
 def answer(name, threads=3):

@@ -12,7 +12,8 @@ import pytest
 import fastclust
 
 from ..datasets import blobs
-from .calls import CALLS, answer, linux_only, output_of
+from ..marks import linux_only
+from .calls import CALLS, answer, output_of
 
 
 @pytest.fixture(scope="module")

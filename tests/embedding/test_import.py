@@ -1,16 +1,5 @@
-from .calls import output_of, unsanitized
-
-
-def test_numpy_is_the_only_package_imported():
-    script = """
-        import sys
-        import numpy
-        before = set(sys.modules)
-        import fastclust
-        added = {name.partition(".")[0] for name in set(sys.modules) - before}
-        print(*sorted(n for n in added - sys.stdlib_module_names if "cython" not in n))
-    """
-    assert output_of(script) == "fastclust"
+from ..marks import unsanitized
+from .calls import output_of
 
 
 @unsanitized

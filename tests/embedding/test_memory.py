@@ -2,7 +2,8 @@
 
 import json
 
-from .calls import linux_only, output_of, unsanitized
+from ..marks import linux_only, unsanitized
+from .calls import output_of
 
 pytestmark = [linux_only, unsanitized]
 
@@ -73,7 +74,9 @@ def test_memory_is_flat_over_1000_cancelled_calls():
         jobs += [(fastclust.KMeans(20).fit,), (fastclust.HDBSCAN().fit,)]
         print(growth([cancelled(last, *job) for job in jobs for last in (0, 1)], 1000))
     """
-    assert int(output_of(PRELUDE + script)) < 1_000_000  # the input alone, lost by one in ten, is 2 MB
+    assert (
+        int(output_of(PRELUDE + script)) < 1_000_000
+    )  # the input alone, lost by one in ten, is 2 MB
 
 
 def test_a_failed_allocation_is_a_memory_error_and_the_next_call_works():

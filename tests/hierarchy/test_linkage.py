@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import platform
 
 import numpy as np
 import pytest
@@ -32,6 +33,10 @@ def test_the_wholesale_customers():
 
 
 @pytest.mark.kernels
+@pytest.mark.skipif(
+    platform.machine().lower() in ("aarch64", "arm64"),
+    reason="SciPy for Arm fuses multiplies and adds, and so has other ties than on x86",
+)
 @pytest.mark.parametrize("method", CHAINED)
 @pytest.mark.parametrize(
     "X", [load_iris().data, noise(1000, 2).round(1), noise(400, 32).round(1), noise(300, 3).round()]
