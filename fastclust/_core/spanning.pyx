@@ -83,7 +83,8 @@ cdef class Forest(Clusters):
                 if self.tags[other] != self.tags[point]:
                     if not self.neighbours.exact:
                         length = self.points.square(point, other)
-                    length = self.adjusted(point, other, length)
+                    if self.traits:
+                        length = self.adjusted(point, other, length)
                     if length < found.value:
                         found = Least(other, length)
             if found.at >= 0 and found.value <= radius:
