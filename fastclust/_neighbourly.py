@@ -11,8 +11,9 @@ from ._core.source import apply_finish
 from ._estimator import Estimator
 from ._parallel import teamwork
 from ._searching import pruning_tree
-from ._sources import Table, fixed_options, from_points
+from ._sources import fixed_options, from_points
 from ._survey import finite_extent, unshift
+from ._table import Table
 from ._typing import Array, Floats, Indices, Metric
 from ._validation import as_numbers, as_rows
 from .distance import cdist

@@ -13,8 +13,9 @@ from ._core.source import Source
 from ._core.team import Team
 from ._machine import require_memory
 from ._parallel import teamwork
-from ._sources import Table, call_condensed, from_points, read_only
+from ._sources import call_condensed, from_points, read_only
 from ._survey import unshift
+from ._table import Table
 from ._typing import Array, Floats, Metric
 from ._validation import as_choice, as_numbers, observations_in_condensed, place
 

@@ -15,8 +15,9 @@ from .._core.team import Team
 from .._labels import Labelling, as_labelling, require_scorable
 from .._scatter import sum_of_squares_between, variance_ratio
 from .._silhouette import BAND_BYTES, widths
-from .._sources import Table, from_points
+from .._sources import from_points
 from .._survey import unshift
+from .._table import Table
 from .._typing import Array, Floats, Indices, Metric
 from .._validation import as_count, as_generator
 from ._blocks import Block, as_labels, as_table, reduce_blocks

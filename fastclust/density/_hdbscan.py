@@ -15,9 +15,10 @@ from .._core.relabel import linkage_matrix
 from .._core.source import apply_finish
 from .._neighbourly import BAND, Neighbourly, training_data
 from .._parallel import teamwork
-from .._sources import Distances, Table, from_data, from_points, metric_name
+from .._sources import from_data, from_points, metric_name
 from .._spanning import spanning_tree
 from .._survey import unshift
+from .._table import Distances, Table
 from .._typing import Array, Floats, Indices, Metric
 from .._validation import as_choice, as_count, as_real
 from ..distance import cdist

@@ -10,7 +10,9 @@ import numpy as np
 
 from .._core.source import Source
 from .._core.tree import Tree
-from .._sources import Distances, Table, from_matrix, from_points
+from .._matrices import from_matrix
+from .._sources import from_points
+from .._table import Distances, Table
 from .._typing import Metric
 from .._validation import as_numbers
 

@@ -11,8 +11,9 @@ from .._core.cophenetic import correlation, write_cophenetic
 from .._core.inconsistency import inconsistency
 from .._core.tree import Tree
 from .._machine import require_memory
+from .._matrices import from_matrix
 from .._parallel import teamwork
-from .._sources import Distances, from_matrix
+from .._table import Distances
 from .._typing import Floats, Metric
 from .._validation import as_count
 from ._input import as_distances, as_tree, require_same_count, top_height

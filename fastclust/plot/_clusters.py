@@ -8,7 +8,7 @@ import numpy as np
 
 from .._estimator import column_names
 from .._labels import Labelling, as_labelling
-from .._sources import Table
+from .._table import Table
 from .._typing import Floats, Metric
 from ..metrics import silhouette_samples
 from ._canvas import axes_to_draw_on, colour, literal

@@ -8,8 +8,9 @@ import numpy as np
 
 from .._estimator import Estimator
 from .._neighbourly import Neighbourly
-from .._sources import Table, from_points
+from .._sources import from_points
 from .._survey import finite_extent
+from .._table import Table
 from .._typing import Array
 from ..density import DBSCAN, HDBSCAN
 from ..hierarchy import AgglomerativeClustering
