@@ -19,10 +19,10 @@ for panel, method in zip(panels, ["ward", "complete", "average"], strict=True):
         "fastcluster": (fastcluster.linkage, 20_000),
     }
     if method == "ward":
-        contenders["fastcluster"] = (fastcluster.linkage_vector, 100_000)
+        contenders["fastcluster"] = (fastcluster.linkage_vector, 50_000)
     for name, (linkage, most) in contenders.items():
         samples = [real("cities", count) for count in COUNTS if count <= most]
-        seconds = [measure(lambda: linkage(X, method), 0.5).seconds for X in samples]  # noqa: B023
+        seconds = [measure(lambda: linkage(X, method), 1).seconds for X in samples]  # noqa: B023
         panel.loglog([len(X) for X in samples], seconds, "o-", label=name, markersize=4)
     panel.set(title=method, xlabel="cities")
     panel.grid(alpha=0.3)

@@ -6,6 +6,7 @@ import hdbscan_rs
 import numpy as np
 import pytest
 from sklearn import cluster, metrics
+from threadpoolctl import threadpool_limits
 
 import fastclust
 from tests.datasets import blobs, real
@@ -75,4 +76,5 @@ def test_hdbscan_beside_scikit_learn(compare, shape, least, metric, target):
         partial(m.HDBSCAN(least, **options).fit_predict, X) for m in (fastclust, cluster)
     )
     case = f"HDBSCAN, {metric}, blobs {shape[0]:,} × {shape[1]}"
-    compare(case, ours, {"scikit-learn": theirs}, similar_labels, target)
+    with threadpool_limits(1, "blas"):  # on two threads, OpenBLAS crashes in the peer's X @ X.T
+        compare(case, ours, {"scikit-learn": theirs}, similar_labels, target)
