@@ -1,5 +1,7 @@
 """Draws time against the number of cities, beside the peers: python -m benchmarks.scaling"""
 
+from functools import partial
+
 import fastcluster
 import matplotlib.pyplot as plt
 from scipy.cluster import hierarchy
@@ -22,7 +24,9 @@ for panel, method in zip(panels, ["ward", "complete", "average"], strict=True):
         contenders["fastcluster"] = (fastcluster.linkage_vector, 50_000)
     for name, (linkage, most) in contenders.items():
         samples = [real("cities", count) for count in COUNTS if count <= most]
-        seconds = [measure(lambda: linkage(X, method), 1).seconds for X in samples]  # noqa: B023
+        patience = [1 if len(X) >= 10_000 and name != "fastclust" else 0.1 for X in samples]
+        calls = [partial(linkage, X, method) for X in samples]
+        seconds = [measured.seconds for measured in map(measure, calls, patience)]
         panel.loglog([len(X) for X in samples], seconds, "o-", label=name, markersize=4)
     panel.set(title=method, xlabel="cities")
     panel.grid(alpha=0.3)

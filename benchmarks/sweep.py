@@ -22,7 +22,7 @@ from .conftest import measure
 from .contests import CONTESTS, untuned
 
 ROWS, COLUMNS = [30, 1000, 30_000, 300_000], [1, 3, 20, 100, 1000]
-MOST_WORK = 1.2e10
+MOST_WORK = 4e9
 MACHINES = list(itertools.product(SUPPORTED[-2:], [1, 2]))
 
 
