@@ -100,6 +100,37 @@ def choices(X):
     return [partial(fastclust.choose_k, X, range(2, 6)), loop]
 
 
+def nearest_labels(name, X, **params):
+    """No peer predicts from these models, so users search the fitted rows themselves."""
+    known = X[::2][:2000]
+    model = getattr(fastclust, name)(**params).fit(known)
+    search = neighbors.NearestNeighbors(n_neighbors=1).fit(known)
+    return [partial(model.predict, X), lambda: model.labels_[search.kneighbors(X)[1]]]
+
+
+def layouts(X):
+    return [partial(m.dendrogram, tree(X), no_plot=True) for m in (fastclust, hierarchy)]
+
+
+def newicks(X):
+    def text(node):
+        if node.is_leaf():
+            return str(node.id)
+        halves = (f"{text(half)}:{node.dist - half.dist}" for half in (node.left, node.right))
+        return f"({','.join(halves)})"
+
+    Z = tree(X)
+    return [partial(fastclust.to_newick, Z), lambda: text(hierarchy.to_tree(Z))]
+
+
+def outliers(X):
+    def by_numpy():
+        gaps = np.abs(X - np.median(X, axis=0))
+        return (gaps > 5 * np.median(gaps, axis=0)).any(axis=1)
+
+    return [partial(fastclust.find_outliers, X), by_numpy]
+
+
 def correlations(X):
     Z = tree(X)
     return [
@@ -144,10 +175,20 @@ contest(
 )
 contest("DBSCAN.fit", searches, dbscans)
 contest("HDBSCAN.fit", lambda n, d: searches(n, 8 * d if d > 3 else d), hdbscans)
+for name, params in [
+    ("AgglomerativeClustering", {"n_clusters": 5}),
+    ("DBSCAN", {"eps": 50, "min_samples": 2}),
+    ("HDBSCAN", {}),
+]:
+    contest(f"{name}.predict", lambda n, d: n * d * 200, partial(nearest_labels, name, **params))
+contest("dendrogram", lambda n, d: n * 20_000, layouts)
+contest("to_newick", lambda n, d: n * 10_000, newicks)
+contest("find_outliers", each_row, outliers)
 contest("suggest_eps", searches, k_distances)
 contest("choose_k", lambda n, d: 4 * by_products(n, d), choices)
 for name, cost in [
     ("silhouette_score", by_products),
+    ("silhouette_samples", by_products),
     ("calinski_harabasz_score", each_row),
     ("davies_bouldin_score", each_row),
 ]:

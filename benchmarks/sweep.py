@@ -1,6 +1,6 @@
 """Times every public call beside its fastest peer, over a sample of sizes, types and machines.
 
-    python -m benchmarks.sweep [minutes] [part of a contest's name]
+    python -m benchmarks.sweep [minutes] [pattern, such as "KMeans.* 1000x"]
 
 Each instruction set and thread count runs in a process of its own, with the peers held to the
 same. The worst ratios are printed first.
@@ -9,6 +9,7 @@ same. The worst ratios are printed first.
 import itertools
 import json
 import os
+import re
 import subprocess
 import sys
 import time
@@ -22,18 +23,20 @@ from .conftest import measure
 from .contests import CONTESTS, untuned
 
 ROWS, COLUMNS = [30, 1000, 30_000, 300_000], [1, 3, 20, 100, 1000]
-MOST_WORK = 4e9
+QUICK_WORK, MOST_WORK = 4e9, 6e10  # every quick cell runs, and slow ones fill the time left
+MOST_VALUES = 4e7
 MACHINES = list(itertools.product(SUPPORTED[-2:], [1, 2]))
 
 
-def sample_cells(seed, seconds, part):
+def sample_cells(seed, seconds, pattern):
     rng, deadline = np.random.default_rng(seed), time.monotonic() + seconds
     cells = [
-        (name, n, d)
+        (cost(n, d) > QUICK_WORK, rng.random(), name, n, d)
         for (name, (cost, _)), n, d in itertools.product(CONTESTS.items(), ROWS, COLUMNS)
-        if part in name and cost(n, d) <= MOST_WORK and not ("cosine" in name and d == 1)
+        if re.search(pattern, f"{name} {n}x{d}") and not ("cosine" in name and d == 1)
+        if cost(n, d) <= MOST_WORK and n * d <= MOST_VALUES
     ]
-    for name, n, d in (cells[i] for i in rng.permutation(len(cells))):
+    for *_, name, n, d in sorted(cells):
         if time.monotonic() > deadline:
             break
         dtype = str(rng.choice(["float32", "float64"]))
@@ -42,7 +45,7 @@ def sample_cells(seed, seconds, part):
         print(json.dumps([min(peers) / ours, name, n, d, dtype, ours]), flush=True)
 
 
-def sweep(minutes, part):
+def sweep(minutes, pattern):
     rows = []
     for seed, (instructions, threads) in enumerate(MACHINES):
         limits = dict.fromkeys(
@@ -51,7 +54,7 @@ def sweep(minutes, part):
         limits |= {"PARLAY_NUM_THREADS": threads, "FASTCLUST_ISA": instructions}
         if instructions == "avx2":
             limits |= {"OPENBLAS_CORETYPE": "Haswell", "NPY_DISABLE_CPU_FEATURES": "X86_V4"}
-        job = json.dumps([seed, 60 * minutes / len(MACHINES), part])
+        job = json.dumps([seed, 60 * minutes / len(MACHINES), pattern])
         environment = {**os.environ, "SWEEP_JOB": job, **{k: str(v) for k, v in limits.items()}}
         output = subprocess.check_output([sys.executable, "-m", __spec__.name], env=environment)
         rows += [[*json.loads(line), instructions, threads] for line in output.splitlines()]
