@@ -9,10 +9,9 @@ from typing import Any
 import numpy as np
 
 from ._core.points import Euclidean, Linear, Points, Sphere
-from ._survey import (
-    first_copies,
-    safe_shift,
-)
+from ._core.scaling import normalize_rows
+from ._parallel import teamwork
+from ._survey import below_one, first_copies, safe_shift
 from ._table import Distances, Table
 from ._typing import Floats
 from ._validation import (
@@ -126,12 +125,14 @@ def _angular(table: Table, w: Any, metric: str) -> Distances:
         rows -= np.einsum("ij,j->i", rows, weights / weights.sum())[:, None]
     if w is not None:
         rows = rows * np.sqrt(weights / weights.max())
-    lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))
-    if not lengths.all():
+    units = np.empty(rows.shape)
+    with teamwork(rows.size, silent=True) as team:
+        _, any_zero = normalize_rows(team, rows, units)
+    if any_zero:
         cause = "is constant" if metric == "correlation" else "is all zeros"
-        row = table.row(int(lengths.argmin()))
+        row = table.row(int(rows.any(axis=1).argmin()))
         raise ValueError(f"{row} {cause}, so its {metric} distance is undefined")
-    return Distances(Euclidean(rows / lengths[:, None], "half", 1.0))
+    return Distances(Euclidean(units, "half", 1.0))
 
 
 def _cosine(table: Table, w: Any = None) -> Distances:
@@ -207,20 +208,15 @@ def _braycurtis(table: Table, w: Any = None) -> Distances:
     return _columnwise(table, w, "braycurtis")
 
 
-def _below_one(weights: Floats) -> Floats:
-    """The same proportions, exactly, with no sum that overflows."""
-    return np.ldexp(weights, -math.frexp(weights.max())[1])
-
-
 def _hamming(table: Table, w: Any = None) -> Distances:
     table, weights = table.weighted(w)
-    weights = _below_one(weights)
+    weights, _ = below_one(weights)
     return Distances(Points(table.points, "hamming", weights, float(weights.cumsum()[-1])))
 
 
 def _jaccard(table: Table, w: Any = None) -> Distances:
     table, weights = table.weighted(w)
-    return Distances(Points((table.points != 0).astype(float), "jaccard", _below_one(weights)))
+    return Distances(Points((table.points != 0).astype(float), "jaccard", below_one(weights)[0]))
 
 
 METRICS: dict[str, Callable[..., Distances]] = {

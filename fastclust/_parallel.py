@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from functools import partial
 from queue import SimpleQueue
 
 from ._config import settings, thread_count
 from ._core.team import Team
 from ._progress import Bar
+from ._typing import Progress
 
 WORK_PER_THREAD = 150_000  # nanoseconds: a few times what it costs to wake one
 
@@ -49,31 +50,20 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_pool.reset)
 
 
-class teamwork:
-    """A context manager that gives the team for a call of about `work` nanoseconds."""
+def teamwork(work: float, *, silent: bool = False) -> AbstractContextManager[Team]:
+    """The team for a call of about `work` nanoseconds."""
+    progress = not silent and settings().progress
+    if work < 2 * WORK_PER_THREAD and not progress:
+        return Team()
+    return _staffed(work, progress)
 
-    __slots__ = ("_bar", "_team")
 
-    def __init__(self, work: float, *, silent: bool = False) -> None:
-        progress = False if silent else settings().progress
-        self._bar = Bar() if progress is True else None
-        size = 1
-        if work >= 2 * WORK_PER_THREAD:
-            size = int(min(thread_count(), work / WORK_PER_THREAD))
-        self._team = Team(size, progress if callable(progress) else self._bar)
-
-    def __enter__(self) -> Team:
-        if self._team.size > 1:
-            try:
-                _pool.staff(self._team)
-            except BaseException:  # Ctrl-C, with some helpers already waiting
-                self._team.dismiss()
-                raise
-        return self._team
-
-    def __exit__(self, error_type: object, error: object, traceback: object) -> None:
-        self._team.dismiss()
-        if self._bar is not None:
-            self._bar.close()
-        elif error is None:
-            self._team.finish()
+@contextmanager
+def _staffed(work: float, progress: bool | Progress) -> Iterator[Team]:
+    size = max(int(min(thread_count(), work / WORK_PER_THREAD)), 1)
+    with (
+        closing(Bar()) if progress is True else nullcontext(progress or None) as report,
+        Team(size, report) as team,
+    ):
+        _pool.staff(team)
+        yield team

@@ -67,6 +67,12 @@ def safe_shift(extent: Extent) -> int:
     return min(SCALED_TOP - math.frexp(extent.magnitude)[1], 1000)
 
 
+def below_one(weights: Floats) -> tuple[Floats, int]:
+    """The same proportions with no sum that overflows, and the power of two that made them so."""
+    shift = -math.frexp(weights.max())[1]
+    return np.ldexp(weights, shift), shift
+
+
 def shifted(points: Floats, shift: int, name: str) -> Floats:
     """Scale points by 2^shift, unless two of them differ only in values too small to square."""
     scaled = np.ldexp(points, shift)

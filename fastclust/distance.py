@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ._core import folding, pairwise
+from ._config import settings
+from ._core import brief, folding, pairwise
 from ._core.source import Source
 from ._core.team import Team
 from ._machine import require_memory
@@ -60,6 +61,8 @@ def pdist(
     >>> pdist([[0, 0], [3, 4], [6, 8]])
     array([ 5., 10.,  5.])
     """
+    if _usual(out, kwargs) and (result := brief.among(X, metric, False)) is not None:
+        return result
     if callable(metric):
         rows = _objects(X, "X")
         out = _output((math.comb(len(rows), 2),), out, rows)
@@ -89,6 +92,8 @@ def cdist(
     array([[7.],
            [5.]])
     """
+    if _usual(out, kwargs) and (result := brief.between(XA, XB, metric)) is not None:
+        return result
     if callable(metric):
         rows, columns = _objects(XA, "XA"), _objects(XB, "XB")
         _require_same_width(rows, columns)
@@ -117,6 +122,8 @@ def proximity_matrix(
            [ 3.,  0., 21.],
            [18., 21.,  0.]])
     """
+    if _usual(out, kwargs) and (result := brief.among(X, metric, True)) is not None:
+        return result
     if callable(metric):
         rows = _objects(X, "X")
         out = _output((len(rows), len(rows)), out, rows)
@@ -163,6 +170,10 @@ def squareform(X: ArrayLike, force: str = "no", checks: bool = True) -> Array:
     condensed = _empty((math.comb(len(array), 2),), array.dtype)
     _convert(condensed, array, to_square=False)
     return condensed
+
+
+def _usual(out: Floats | None, options: dict[str, Any]) -> bool:
+    return out is None and not options and not settings().progress
 
 
 def _convert(condensed: Array, square: Array, *, to_square: bool) -> None:
@@ -213,7 +224,7 @@ def _output(shape: tuple[int, ...], out: Floats | None, *inputs: Array) -> Float
 
 
 def _fill(
-    write: Callable[[Team, Source, Floats], None],
+    write: Callable[[Team, Source, Floats], Floats],
     table: Table,
     metric: str,
     options: dict[str, Any],

@@ -16,7 +16,7 @@ from ._core.seeding import seed
 from ._core.team import Team
 from ._estimator import Estimator
 from ._parallel import teamwork
-from ._survey import finite_extent, ready_to_square, unshifted
+from ._survey import below_one, finite_extent, ready_to_square, unshifted
 from ._typing import Array, Floats, Indices
 from ._validation import as_choice, as_count, as_generator, as_real, as_rows, as_weights
 from .distance import cdist
@@ -270,9 +270,7 @@ def _as_sample_weights(value: ArrayLike | None, count: int) -> tuple[Floats | No
     if value is None:
         return None, 0
     spread = np.full(count, value) if np.isscalar(value) else value
-    weights = as_weights(spread, "sample_weight", count, "row", "not negative")
-    shift = -math.frexp(weights.max())[1]
-    return np.ldexp(weights, shift), shift
+    return below_one(as_weights(spread, "sample_weight", count, "row", "not negative"))
 
 
 def _total(squares: Floats, weights: Floats | None) -> float:

@@ -100,7 +100,7 @@ def normalize(X: ArrayLike) -> Array:
     rows = _table(X)
     out = np.empty_like(rows)
     with teamwork(rows.size + 4.0 * len(rows)) as team:
-        if not normalize_rows(team, rows, out):
+        if not normalize_rows(team, rows, out)[0]:
             finite_extent(rows, "X")
     return out
 

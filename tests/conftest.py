@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from fastclust import _searching, _spanning
-from fastclust.hierarchy import _agglomeration
+from fastclust.hierarchy import _agglomeration, _linkage
 
-TREE = {"SMALL": 4, "TREE_ADVANTAGE": 0, "WIDEST_TREE": 128}
-NO_TREE = {"SMALL": 4, "TREE_ADVANTAGE": np.inf}
+TREE = {"BRIEF_ROWS": 0, "SMALL": 4, "TREE_ADVANTAGE": 0, "WIDEST_TREE": 128}
+NO_TREE = {"BRIEF_ROWS": 0, "SMALL": 4, "TREE_ADVANTAGE": np.inf}
 TINY_CACHE = {"LEAST_ROWS": 8, "_matrix_budget": lambda clusters: 0}
 SHORT_LISTS = {
     "LIST_LENGTH": 8,
@@ -35,7 +35,7 @@ SEARCHES = {
 
 def force(monkeypatch, constants):
     for name, value in constants.items():
-        [module] = [m for m in (_agglomeration, _searching, _spanning) if hasattr(m, name)]
+        [module] = [m for m in (_agglomeration, _linkage, _searching, _spanning) if hasattr(m, name)]
         monkeypatch.setattr(module, name, value)
 
 

@@ -1,12 +1,17 @@
-from libcpp.vector cimport vector
+cimport cython
 
 from fastclust._core.primitives cimport index
 
 
+@cython.final
+@cython.no_gc
 cdef class Arena:
-    cdef list arrays
-    cdef vector[void*] scraps
+    cdef tuple arrays  # the last one, and those before it
+    cdef void** last_block  # each starts with the address of the one before it
+    cdef char* room
+    cdef index room_size
 
+    cdef char* allocate(self, index size) except NULL
     cdef void* take(self, index size) except NULL
     cdef double* doubles(self, index count) except NULL
     cdef index* indices(self, index count) except NULL

@@ -1,41 +1,55 @@
 """Working memory that lives as long as its owner."""
 
+cimport cython
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
+
+from fastclust._core.primitives cimport SANITIZED, round_up
+from fastclust._core.strided cimport strided
 
 import numpy as np
 
 cdef enum:
     ALIGNMENT = 64  # a cache line, which is also the widest vector
+    SHARED = 4096  # bytes in a block that small requests share
     LARGE = 1 << 20  # from here NumPy allocates, since it asks the kernel for huge pages
 
 
+@cython.final
+@cython.no_gc
 cdef class Arena:
     """Hands out aligned memory, and frees all of it together.
 
     Every allocation is followed by a spare cache line, so a vector may be read at its last item.
     """
 
-    def __cinit__(self):
-        self.arrays = []
-
     def __dealloc__(self):
-        for scrap in self.scraps:
-            PyMem_Free(scrap)
+        cdef void** block
+        while self.last_block:
+            block, self.last_block = self.last_block, <void**>self.last_block[0]
+            PyMem_Free(block)
+
+    cdef char* allocate(self, index size) except NULL:
+        cdef void** block
+        cdef char* start
+        size += ALIGNMENT + sizeof(void*)
+        if size >= LARGE:
+            array = np.empty(size, np.uint8)
+            self.arrays, start = (array, self.arrays), strided(array).data
+        else:
+            block = <void**>PyMem_Malloc(size)
+            if block == NULL:
+                raise MemoryError(f"unable to allocate {size} bytes")
+            block[0], self.last_block, start = self.last_block, block, <char*>(block + 1)
+        return start + (-<size_t>start) % ALIGNMENT
 
     cdef void* take(self, index size) except NULL:
-        cdef unsigned char[::1] array
-        cdef void* start
-        size += 2 * ALIGNMENT
-        if size >= LARGE:
-            self.arrays.append(np.empty(size, np.uint8))
-            array = self.arrays[len(self.arrays) - 1]
-            start = &array[0]
-        else:
-            self.scraps.push_back(NULL)
-            start = self.scraps[self.scraps.size() - 1] = PyMem_Malloc(size)
-            if start == NULL:
-                raise MemoryError(f"unable to allocate {size} bytes")
-        return <char*>start + (-<size_t>start) % ALIGNMENT
+        if SANITIZED or size > SHARED // 2:  # a sanitizer guards only whole blocks
+            return self.allocate(size + ALIGNMENT)
+        size = round_up(size + ALIGNMENT, ALIGNMENT)
+        if size > self.room_size:
+            self.room, self.room_size = self.allocate(SHARED), SHARED
+        self.room_size -= size
+        return self.room + self.room_size
 
     cdef double* doubles(self, index count) except NULL:
         return <double*>self.take(count * sizeof(double))

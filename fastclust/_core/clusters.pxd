@@ -20,9 +20,8 @@ cdef class Clusters:
     cdef double* traits
     cdef double* tags  # if not NULL, clusters with equal tags are infinitely far apart
 
-    cdef readonly object ends, heights  # of the merges so far, in the order made
     cdef double* tops  # by slot: the height of the last merge, if heights are kept monotone
-    cdef index* end_items
+    cdef index* end_items  # of the merges so far, in the order made
     cdef double* height_items
 
     cdef index list_live(self, index* slots) noexcept nogil

@@ -40,11 +40,17 @@ cdef class Clusters:
                 self.weights[i] = weights[i]
         if monotone and self.rule in (COMPLETE, AVERAGE, WEIGHTED, WARD):
             self.tops = self.arena.doubles_of(self.count, 0)
-        self.ends = np.empty((self.count - 1, 2), np.intp)
-        self.heights = np.empty(self.count - 1)
-        cdef index[:, ::1] ends = self.ends
-        cdef double[::1] heights = self.heights
-        self.end_items, self.height_items = &ends[0, 0], &heights[0]
+        self.end_items = self.arena.indices(2 * self.count)
+        self.height_items = self.arena.doubles(self.count)
+
+    @property
+    def ends(self):
+        """A copy of the two slots of each merge."""
+        return np.array(<index[:self.source.count - 1, :2]>self.end_items)
+
+    @property
+    def heights(self):
+        return np.array(<double[:self.source.count - 1]>self.height_items)
 
     cdef index list_live(self, index* slots) noexcept nogil:
         """Write the slots in use, ascending, and one spare entry. Returns their number."""

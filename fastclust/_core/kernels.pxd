@@ -98,7 +98,12 @@ cdef struct Extent:
     double tiny  # the least magnitude above zero
     bint finite
 
+cdef enum:  # bits of what `unit_rows` returns
+    NOT_FINITE = 1
+    ZERO_ROW = 2
+
 cdef struct Kernels:
+    int (*unit_rows)(bint, const void*, void*, index, index) noexcept nogil
     bint (*tile)(const Metric*, const Block*, const Block*, double*, index) noexcept nogil
     double (*squares)(
         const double*, const double*, const double*, const double*, index

@@ -17,3 +17,7 @@ cdef class Finder:
     cdef int guess(self, index a, Least* found, int worker) except -1 nogil
     cdef int merge(self, index a, index b, double height) except -1 nogil
     cdef int tidy(self) except -1 nogil
+
+
+cpdef follow_chain(Finder finder)
+cpdef merge_closest_first(Finder finder)

@@ -55,7 +55,7 @@ cdef class Finder:
         return 0
 
 
-def follow_chain(Finder finder):
+cpdef follow_chain(Finder finder):
     """The nearest-neighbour chain: step to ever nearer neighbours until two are each other's.
 
     A tie goes to the previous cluster in the chain, and then to the finder's choice. The chain
@@ -159,7 +159,7 @@ def merge_in_rounds(Finder finder):
                 break
 
 
-def merge_closest_first(Finder finder):
+cpdef merge_closest_first(Finder finder):
     """Always merge the closest pair, for the rules that are not reducible.
 
     Of any two clusters, the younger has searched since both exist, so its key is at most their
@@ -171,7 +171,7 @@ def merge_closest_first(Finder finder):
     cdef index* changed = searches.changed
     cdef index* asked = searches.arena.indices_of(finder.count, 0)
     cdef priority_queue[pair[double, index]] keys  # negated: least key, then lowest position
-    cdef index merges = 0, a, b
+    cdef index merges = 0, steps = 0, a, b
     cdef double key
     with nogil:
         finder.team.each(<Task>Searches.ask, searches, finder.count, GRAIN)
@@ -193,4 +193,6 @@ def merge_closest_first(Finder finder):
                 finder.nearest(a, answers + a, 0)
                 asked[a] = merges
                 keys.push(pair[double, index](-answers[a].value, -a))
-            report(finder)
+            steps += 1
+            if steps % CHECK_EVERY == 0:
+                report(finder)

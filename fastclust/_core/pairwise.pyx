@@ -23,9 +23,11 @@ cdef class Writer:
     cdef Team team
     cdef Source source
     cdef Arena arena
-    cdef Packing rows, columns
+    cdef Packing columns
+    cdef Block bands  # one for each worker
+    cdef index* ids
     cdef Shape shape
-    cdef bint mirrored
+    cdef bint mirrored, halved
     cdef index height, width, tile_size
     cdef double* out
     cdef double* tiles
@@ -36,23 +38,33 @@ cdef class Writer:
         self.arena = Arena()
         self.width = source.count - count if shape == RECTANGLE else count
         self.mirrored = shape == SQUARE and source.cost >= DEAR
+        self.halved = shape == CONDENSED or self.mirrored
         self.height = SIDE // 2 if source.cost >= DEAR else PAD
         self.tile_size = min(self.height, count) * SIDE
         self.tiles = self.arena.doubles(team.size * self.tile_size)
-        self.rows = Packing(source, count)
-        self.columns = Packing(source, self.width) if shape == RECTANGLE else self.rows
-        cdef const index* ids = self.arena.ascending(source.count)
-        team.begin("distances", out.size / (2 if self.mirrored else 1))
+        self.columns = Packing(source, self.width)
+        self.ids = self.arena.ascending(max(source.count, team.size * self.height))
+        if shape == RECTANGLE:
+            self.bands = source.reserve(self.arena, team.size * self.height)
+            self.bands.ids = self.ids
+        team.begin("distances", <double>count * self.width / (2 if self.halved else 1))
         with nogil:
-            self.rows.fill(team, ids, count)
-            if shape == RECTANGLE:
-                self.columns.fill(team, ids + count, self.width)
+            self.columns.fill(team, self.ids + source.count - self.width, self.width)
             team.each(<Task>Writer.write_band, self, count, self.height)
 
+    cdef Block band(self, index start, index count, int worker) noexcept nogil:
+        """Rows that are not among the columns are packed when needed, and so stay in cache."""
+        if self.shape != RECTANGLE:
+            return self.columns.cut(start, count)
+        cdef Block rows = self.source.cut(&self.bands, worker * self.height, self.height)
+        rows.ids, rows.count = self.ids + start, count
+        self.source.pack(&rows)
+        return rows
+
     cdef int write_band(self, index start, index stop, int worker) except -1 nogil:
-        cdef Block rows = self.rows.cut(start, stop - start), columns
+        cdef Block rows = self.band(start, stop - start, worker), columns
         cdef double* tile = self.tiles + worker * self.tile_size
-        cdef index left = start if self.shape == CONDENSED or self.mirrored else 0, first, i
+        cdef index left = start if self.halved else 0, first, i
         for first from left <= first < self.width by SIDE:
             columns = self.columns.cut(first, SIDE)
             self.source.tile(&rows, &columns, tile, SIDE)
@@ -73,14 +85,17 @@ cdef class Writer:
                    (last - start) * sizeof(double))
 
 
-def write_condensed(Team team, Source source, out):
+cpdef write_condensed(Team team, Source source, out):
     Writer(team, source, CONDENSED, source.count, out)
+    return out
 
 
-def write_square(Team team, Source source, out):
+cpdef write_square(Team team, Source source, out):
     Writer(team, source, SQUARE, source.count, out)
+    return out
 
 
-def write_rectangle(Team team, Source source, out):
+cpdef write_rectangle(Team team, Source source, out):
     """The distances from the source's first len(out) items to the others."""
     Writer(team, source, RECTANGLE, len(out), out)
+    return out

@@ -1,3 +1,5 @@
+from libcpp.vector cimport vector
+
 from fastclust._core.kernels cimport Block, Metric
 from fastclust._core.primitives cimport index
 from fastclust._core.source cimport Source
@@ -7,7 +9,7 @@ cdef class Points(Source):
     cdef readonly object array
     cdef readonly index width
     cdef const double* rows
-    cdef const double[::1] weights
+    cdef vector[double] weights
     cdef Metric metric
 
     cdef double pair(self, index i, index j) noexcept nogil

@@ -9,7 +9,7 @@ FINISHES: dict[str, int]
 @disjoint_base
 class Points(Source):
     def __init__(
-        self, array: Floats, formula: str, weights: Floats, parameter: float = 0
+        self, array: Floats, formula: str, weights: Floats | None, parameter: float = 0
     ) -> None: ...
     @property
     def array(self) -> Floats: ...

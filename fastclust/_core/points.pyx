@@ -11,6 +11,7 @@ from fastclust._core.kernels cimport (
     PRODUCT32, SIDE, SLAB, SQUARES, SQUARES_BELOW, Block, kernels,
 )
 from fastclust._core.primitives cimport INF, LINE
+from fastclust._core.strided cimport Strided, strided
 
 import numpy as np
 
@@ -59,8 +60,10 @@ cdef class Points(Source):
 
     def __init__(self, array, str formula, const double[::1] weights, double parameter=0):
         adopt(self, array)
-        self.weights = weights
-        self.metric.weights = &weights[0]
+        self.weights.assign(self.width, 1)
+        for k in range(0 if weights is None else self.width):
+            self.weights[k] = weights[k]
+        self.metric.weights = self.weights.data()
         self.metric.parameter = parameter
         self.metric.formula, effort = FORMULAS[formula]
         self.cost = PAIR_COST + COLUMN_COST * effort * self.width
@@ -78,7 +81,7 @@ cdef class Points(Source):
         """
         exponents = {CITYBLOCK: 1, CHEBYSHEV: INF, MINKOWSKI: self.metric.parameter}
         p = exponents.get(self.metric.formula)
-        if p is None or self.width > PAIR_WIDTH or np.min(self.weights) < 1:
+        if p is None or self.width > PAIR_WIDTH or min(list(self.weights)) < 1:
             return INF
         return self.width ** max(0.5 - 1 / <double>p, 0)
 
@@ -112,9 +115,9 @@ cdef class Points(Source):
 
 
 cdef int adopt(Points self, array) except -1:
-    cdef const double[:, ::1] view = array
-    self.array, self.rows = array, &view[0, 0]
-    self.count, self.width = view.shape[0], view.shape[1]
+    cdef Strided view = strided(array)
+    self.array, self.rows = array, <const double*>view.data
+    self.count, self.width = view.height, view.width
     self.metric.width = self.width
     self.point_bytes = self.width * sizeof(double)
     return 0

@@ -142,3 +142,9 @@ static inline void prefetch(const void* p) { __builtin_prefetch(p); }
 #define HAS_AVX2 false
 #define HAS_AVX512 false
 #endif
+
+#ifdef __SANITIZE_ADDRESS__
+#define SANITIZED true
+#else
+#define SANITIZED false
+#endif

@@ -40,7 +40,7 @@ cdef extern from "primitives.h" nogil:
 
     int lowest_bit(uint64_t)
     void prefetch(const void*)
-    const bint HAS_AVX2, HAS_AVX512
+    const bint HAS_AVX2, HAS_AVX512, SANITIZED
 
 ctypedef fused pack:
     vec

@@ -20,3 +20,6 @@ cdef class Proximities(Finder):
     cdef double* current_row(self, index a) noexcept nogil
     cdef void merge_rows(self, index a, index b, double height) noexcept nogil
     cdef void forget(self, index a) noexcept nogil
+
+
+cpdef grow_spanning_tree(Proximities matrix)

@@ -86,7 +86,7 @@ cdef class Proximities(Finder):
             moved, self.young[i] = self.young[i], moved
 
 
-def grow_spanning_tree(Proximities matrix):
+cpdef grow_spanning_tree(Proximities matrix):
     """Prim's algorithm from position 0, which orders tied edges as SciPy does."""
     cdef double* reach = matrix.rows[0]
     cdef index last = 0

@@ -1,9 +1,10 @@
 """Rescales the rows or the columns of a table, in its own precision."""
 
 cimport cython
-from libc.math cimport isfinite, sqrt
+from libcpp.atomic cimport atomic
 
 from fastclust._core.centres cimport Rows, row_at, rows_of
+from fastclust._core.kernels cimport NOT_FINITE, ZERO_ROW, kernels
 from fastclust._core.primitives cimport index
 from fastclust._core.team cimport Task, Team
 
@@ -12,39 +13,6 @@ import numpy as np
 cdef enum:
     VALUES = 1 << 15  # in a chunk
     RUN = 64  # narrow rows are taken this many values at a time, so that loops fill vectors
-
-
-cdef inline double sum_of_squares(const cython.floating* row, index width,
-                                  double scale) noexcept nogil:
-    cdef double[8] totals = [0, 0, 0, 0, 0, 0, 0, 0]
-    cdef index whole = width - width % 8, k, j
-    cdef double total = 0
-    for k in range(0, whole, 8):
-        for j in range(8):
-            totals[j] += (row[k + j] * scale) ** 2
-    for j in range(8 if whole else 0):
-        total += totals[j]
-    for k in range(whole, width):
-        total += (row[k] * scale) ** 2
-    return total
-
-
-cdef bint unit_rows(const cython.floating* rows, cython.floating* out, index count,
-                    index width) noexcept nogil:
-    cdef double square, scale, factor
-    cdef index k
-    for _ in range(count):
-        scale, square = 1, sum_of_squares(rows, width, 1)
-        if not 1e-250 < square < 1e250:
-            scale = 2.0 ** (-600 if square > 1 else 600)
-            square = sum_of_squares(rows, width, scale)
-            if not isfinite(square):
-                return False
-        factor = 1 / sqrt(square) if square else 0
-        for k in range(width):
-            out[k] = rows[k] * scale * factor
-        rows, out = rows + width, out + width
-    return True
 
 
 cdef void add_moments(const cython.floating* values, index count, index run, const double* centres,
@@ -72,7 +40,7 @@ cdef class Scaler:
     cdef index grain, run
     cdef const double[::1] centres, factors
     cdef double[:, ::1] sums  # by chunk
-    cdef bint faulty
+    cdef atomic[int] faults
 
     def __init__(self, rows, out=None, centres=None, factors=None):
         self.rows, self.out = rows_of(rows), rows_of(rows if out is None else out)
@@ -82,12 +50,12 @@ cdef class Scaler:
             self.centres, self.factors = np.tile([centres, factors], repeats)
 
     cdef int normalize(self, index start, index stop, int worker) except -1 nogil:
-        cdef const char* rows = row_at(&self.rows, start)
-        cdef const char* out = row_at(&self.out, start)
-        if not (unit_rows(<const float*>rows, <float*>out, stop - start, self.rows.width)
-                if self.rows.single else
-                unit_rows(<const double*>rows, <double*>out, stop - start, self.rows.width)):
-            self.faulty = True
+        cdef int faults = kernels().unit_rows(
+            self.rows.single, row_at(&self.rows, start), <void*>row_at(&self.out, start),
+            stop - start, self.rows.width,
+        )
+        if faults:
+            self.faults.fetch_or(faults)
         return 0
 
     cdef int measure(self, index start, index stop, int worker) except -1 nogil:
@@ -114,11 +82,11 @@ cdef class Scaler:
 
 
 def normalize_rows(Team team, rows, out):
-    """Returns False if a value is not finite."""
+    """Tells whether every value is finite, and whether any row is all zeros."""
     cdef Scaler job = Scaler(rows, out)
     with nogil:
         team.each(<Task>Scaler.normalize, job, job.rows.count, job.grain)
-    return not job.faulty
+    return not job.faults.load() & NOT_FINITE, job.faults.load() & ZERO_ROW != 0
 
 
 def column_moments(Team team, rows, centres, factors):

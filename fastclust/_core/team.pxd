@@ -29,6 +29,7 @@ cdef class Team:
     cdef index offset, parity
 
     cpdef begin(self, str stage, double total)
+    cdef int finish(self) except -1
     cdef int each(self, Task task, object owner, index count, index grain) except -1 nogil
     cdef int each_pair(self, Task task, object owner, index count) except -1 nogil
     cdef int do_pair(self, index i, index stop, int worker) except -1 nogil

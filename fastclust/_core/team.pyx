@@ -40,8 +40,17 @@ cdef class Team:
         self.stage = ""
         self.next_report = now() + REPORT_EVERY
 
+    def __enter__(self):
+        return self
+
+    def __exit__(self, error_type, error, traceback):
+        self.stopping.store(True)
+        self.failure = None
+        if error is None:
+            self.finish()
+
     def serve(self, int worker):
-        """Help with every loop until the team is dismissed."""
+        """Help with every loop until the caller leaves its `with` block."""
         try:
             with nogil:
                 self.assist(worker)
@@ -52,21 +61,19 @@ cdef class Team:
                     self.stopping.store(True)
             self.busy.fetch_sub(1)
 
-    def dismiss(self):
-        self.stopping.store(True)
-        self.failure = None
-
     cpdef begin(self, str stage, double total):
         """Start a stage of the progress report, which `advance` takes to `total`."""
         self.finish()
         self.stage, self.total = stage, max(total, 1)
         self.done.store(0)
-        self.tell()
+        if self.report is not None:
+            self.tell()
 
-    def finish(self):
+    cdef int finish(self) except -1:
         """Report the current stage as complete."""
         if self.report is not None and self.stage:
             self.report(self.stage, 1.0)
+        return 0
 
     cdef int each(self, Task task, object owner, index count, index grain) except -1 nogil:
         """Run `task` over `count` items in chunks of `grain`, whose bounds ignore the team's size.
@@ -74,9 +81,11 @@ cdef class Team:
         Whether it returns or raises, no helper is still inside the task.
         """
         cdef int64_t since
+        if count <= grain:
+            return task(owner, 0, count, 0) if count > 0 else 0
         self.task, self.owner, self.count, self.grain = task, <void*>owner, count, grain
         self.claimed.store(0)
-        if self.size == 1 or count <= grain:
+        if self.size == 1:
             return self.drain(0)
         self.loops += 1
         self.open_loop.store(self.loops)
@@ -119,8 +128,9 @@ cdef class Team:
         cdef index start = self.claimed.fetch_add(self.grain)
         while start < self.count:
             self.task(<object>self.owner, start, min(start + self.grain, self.count), worker)
-            self.check(worker)
             start = self.claimed.fetch_add(self.grain)
+            if start < self.count:
+                self.check(worker)
         return 0
 
     cdef int assist(self, int worker) except -1 nogil:

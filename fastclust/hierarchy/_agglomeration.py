@@ -10,6 +10,7 @@ from .._config import settings
 from .._core.centroids import Centroids
 from .._core.clusters import Clusters
 from .._core.copies import first_copies
+from .._core.exhaustive import link_on_matrix
 from .._core.farthest import Boxed
 from .._core.kdtree import KdTree
 from .._core.members import Members
@@ -17,7 +18,7 @@ from .._core.merging import Finder, follow_chain, merge_closest_first, merge_in_
 from .._core.neighbours import PassNeighbours, TreeNeighbours
 from .._core.points import Euclidean, Points
 from .._core.precomputed import Precomputed
-from .._core.proximity import Proximities, grow_spanning_tree, row_length
+from .._core.proximity import Proximities, row_length
 from .._core.relabel import linkage_matrix
 from .._core.rowcache import LEAST_ROWS, RowCache
 from .._core.scanfinder import ScanFinder
@@ -44,24 +45,17 @@ UNSORTED = ("centroid", "median", "max", "min")
 
 def agglomerate(team: Team, source: Source, method: str, weights: Floats | None) -> Floats:
     """The linkage matrix of at least two items. The source is used up."""
-    small = source.count <= SMALL
+    if method == "ward" and weights is None and (Z := _ward_unless_tied(team, source)) is not None:
+        return Z
+    if _wants_matrix(source, method):
+        require_memory(8 * source.count**2, f"{method} linkage on {source.count:,} observations")
+        return link_on_matrix(team, source, method, weights)
     on_squares = method == "ward" or method in UNSORTED
-    if method == "ward" and small and weights is None:
-        if (Z := _ward_unless_tied(team, source)) is not None:
-            return Z
-        method, on_squares = "rooted ward", False
     if on_squares and isinstance(source, Precomputed):
         source.square()
-    # Squares that differ can have equal roots, so where SciPy's ties count, roots come first.
-    monotone = on_squares or (
-        not small and (method in ("single", "complete") or _has_centroids(source, method))
-    )
+    monotone = on_squares or method in ("single", "complete") or _has_centroids(source, method)
     finish = source.defer_finish() if monotone else 0
-
-    if _wants_matrix(source, method):
-        ends, heights = _on_full_matrix(team, source, method, weights)
-    else:
-        ends, heights = _without_matrix(team, source, method, weights)
+    ends, heights = _without_matrix(team, source, method, weights)
     Z = linkage_matrix(team, ends, heights, method not in UNSORTED)
     if on_squares:
         np.sqrt(Z[:, 2].clip(0), out=Z[:, 2])
@@ -81,7 +75,7 @@ def _wants_matrix(source: Source, method: str) -> bool:
 
 def _ward_unless_tied(team: Team, source: Source) -> Floats | None:
     """Without ties there is one tree, so small input may take the quicker way to it."""
-    if not isinstance(source, Euclidean) or source.count <= TINY or source.width > NARROW:
+    if not isinstance(source, Euclidean) or not TINY < source.count <= SMALL or source.width > NARROW:
         return None
     tree = KdTree(team, source)
     if tree.points_visited() > TINY:
@@ -96,19 +90,6 @@ def _ward_unless_tied(team: Team, source: Source) -> Floats | None:
     return Z if (Z[1:, 2] > Z[:-1, 2] * (1 + 1e-9)).all() else None
 
 
-def _on_full_matrix(
-    team: Team, source: Source, method: str, weights: Floats | None
-) -> tuple[Indices, Floats]:
-    require_memory(8 * source.count**2, f"{method} linkage on {source.count:,} observations")
-    clusters = Clusters(team, source, method, weights, monotone=weights is not None)  # as SciPy
-    matrix = Proximities(clusters)
-    if method == "single":
-        grow_spanning_tree(matrix)
-    else:
-        _merge(team, clusters, matrix, closest_first=method in UNSORTED)
-    return clusters.ends, clusters.heights
-
-
 def _merge(
     team: Team,
     clusters: Clusters,
@@ -117,7 +98,7 @@ def _merge(
     rounds: bool = False,
     closest_first: bool = False,
 ) -> None:
-    team.begin("merging", len(clusters.heights))
+    team.begin("merging", clusters.source.count - 1)
     if closest_first:
         merge_closest_first(finder)
         return

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from .._config import settings
+from .._core import brief
 from .._core.precomputed import Precomputed
 from .._parallel import teamwork
 from .._sources import metric_name
@@ -25,6 +27,7 @@ GEOMETRIC = ("ward", "centroid", "median")
 EUCLIDEAN = (None, "euclidean", "l2", "precomputed")
 REPRESENTATIVES = ("mean", "max", "min")
 WEIGHT_RANGE = 1e30  # keeps products of weights and squares within float64
+BRIEF_ROWS = 256  # these always take the matrix, and no threads
 MERGE_COST = 2  # nanoseconds for each pair, beside its distance
 
 
@@ -82,6 +85,11 @@ def linkage(
            [ 3.,  5., 13.,  3.],
            [ 6.,  7., 28.,  5.]])
     """
+    usual = sample_weight is None and representative == "mean" and not optimal_ordering
+    if usual and not settings().progress:
+        Z = brief.linkage(y, method, metric, BRIEF_ROWS)
+        if Z is not None:
+            return Z
     y = as_numbers(y, "y")
     return tree_of(y, "y", method, metric, sample_weight, representative, optimal_ordering)
 

@@ -3,9 +3,10 @@
 from cpython.pycapsule cimport PyCapsule_New
 
 from fastclust._core.kernels cimport Kernels
-from fastclust._core.vector cimport descent, packets, panels, ranges, rows, selection, tiles
+from fastclust._core.vector cimport descent, packets, panels, ranges, rows, selection, tiles, units
 
 cdef Kernels table
+table.unit_rows = units.unit_rows
 table.tile = tiles.tile
 table.squares = rows.squares
 table.extent = rows.extent
