@@ -104,7 +104,7 @@ def nearest_labels(name, X, **params):
     """No peer predicts from these models, so users search the fitted rows themselves."""
     known = X[::2][:2000]
     model = getattr(fastclust, name)(**params).fit(known)
-    search = neighbors.NearestNeighbors(n_neighbors=1).fit(known)
+    search = neighbors.NearestNeighbors(n_neighbors=5 if name == "HDBSCAN" else 1).fit(known)
     return [partial(model.predict, X), lambda: model.labels_[search.kneighbors(X)[1]]]
 
 

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ._core.queries import find_nearest
-from ._core.source import apply_finish
 from ._estimator import Estimator
-from ._parallel import teamwork
-from ._searching import pruning_tree
-from ._sources import fixed_options, from_points
-from ._survey import finite_extent, unshift
+from ._lookup import Lookup
+from ._sources import fixed_options
+from ._survey import finite_extent
 from ._table import Table
 from ._typing import Array, Floats, Indices, Metric
 from ._validation import as_numbers, as_rows
@@ -21,8 +19,10 @@ from .distance import cdist
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
-FEW_QUERIES = 256  # fewer are answered by tiles in less time than a tree takes to build
 BAND = 1 << 22  # distances held at a time
+
+# Beside the models and not in them, so that they are no part of a pickle or a copy.
+_lookups: WeakKeyDictionary[Estimator, Lookup] = WeakKeyDictionary()
 
 
 def training_data(X: ArrayLike, metric: Metric, least: int = 1) -> Array:
@@ -45,6 +45,7 @@ class Neighbourly(Estimator):
         self, X: object, data: Array, options: dict[str, Any], rows: Indices | None = None
     ) -> None:
         self._remember_columns(X, data.shape[1])
+        _lookups.pop(self, None)
         self._metric = self.metric
         if self.metric == "precomputed":
             self._options, self._known = {}, np.arange(len(data)) if rows is None else rows
@@ -68,17 +69,10 @@ class Neighbourly(Estimator):
         if self._metric == "precomputed" or callable(self._metric):
             nearest, distances = self._nearest_in_bands(rows, rank)
             return nearest, np.where(distances <= within, distances, np.inf)
-        both = Table.of(self._known, "the training data").stacked(table, "X and the training data")
-        source, exponent = scaled = from_points(both, self._metric, **self._options)
-        finish, known = source.defer_finish(), len(self._known)
-        with teamwork(len(rows) * known * source.cost) as team:
-            tree = pruning_tree(team, source, count=known) if len(rows) > FEW_QUERIES else None
-            asked = np.arange(known, source.count, dtype=np.intp)
-            nearest, distances = find_nearest(team, source, known, asked, rank, tree)
-        near = distances <= scaled.deferred(within, finish)  # to the last bit as in a fit
-        apply_finish(finish, distances.reshape(-1))
-        unshift(distances, exponent)
-        return nearest, np.where(near, distances, np.inf)
+        lookup = _lookups.get(self)
+        if lookup is None or lookup.known is not self._known:
+            lookup = _lookups[self] = Lookup(self._known, self._metric, self._options)
+        return lookup.nearest(table, rank, within)
 
     def _nearest_in_bands(self, rows: Array, rank: int) -> tuple[Indices, Floats]:
         nearest, distances = np.empty(len(rows), np.intp), np.empty((2, len(rows)))

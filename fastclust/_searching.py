@@ -8,12 +8,13 @@ from ._core.clusters import Clusters
 from ._core.kdtree import WIDTH_LIMIT, KdTree
 from ._core.neighbours import Neighbours, PassNeighbours, TreeNeighbours
 from ._core.points import Euclidean
-from ._core.queries import find_nearest
+from ._core.queries import Index
 from ._core.source import Source
 from ._core.team import Team
 from ._typing import Floats
 
-TREE_ADVANTAGE = 8  # tiles are this much faster for each point than a tree search is
+TREE_SHARE = 1 / 8  # of the points that a search may read, since tiles are far faster for each
+LEAST_READ = 32  # by any search
 SPARE = 6  # places in a list beyond the rank asked for, which let lower bounds prove it
 LONGEST_LIST = 64  # a list costs memory for each place, and time for each place squared
 
@@ -24,8 +25,11 @@ def pruning_tree(
     """A tree of the first `count` points, if a sample of searches reads few of them."""
     if not isinstance(source, Euclidean) or source.width > widest:
         return None
-    tree = KdTree(team, source, source.count if count is None else count)
-    return tree if tree.points_visited() * TREE_ADVANTAGE < tree.count else None
+    count = source.count if count is None else count
+    if count * TREE_SHARE < LEAST_READ:
+        return None
+    tree = KdTree(team, source, count)
+    return tree if tree.reads_under(count * TREE_SHARE) else None
 
 
 def lower_bounds(source: Source) -> Source:
@@ -51,12 +55,9 @@ def core_distances(
     rank = min_samples - 1
     listed = rank + SPARE <= LONGEST_LIST
     lists = neighbour_lists(team, source, tree, max(length, rank + SPARE if listed else 1))
-    if rank == 0:
-        return np.zeros(source.count), lists
     cores = lists.ranked(rank, source) if listed else np.full(source.count, -1.0)
     unproven = np.flatnonzero(cores < 0)
     if len(unproven):
-        cores[unproven] = find_nearest(team, source, source.count, unproven, min_samples, tree)[1][
-            1
-        ]
+        index = Index(team, source, source, source.count, tree)
+        cores[unproven] = index.nearest(team, min_samples, unproven)[1][1]
     return cores, lists

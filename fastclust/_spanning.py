@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from ._core.reaching import span_on_matrix
 from ._core.source import Source
 from ._core.spanning import Forest, PassForest, TreeForest
 from ._core.team import Team
-from ._searching import core_distances, lower_bounds, pruning_tree
+from ._searching import core_distances, lower_bounds, neighbour_lists, pruning_tree
 from ._typing import Floats, Indices
 
+MATRIX_ROWS = 1000  # up to here a matrix is quicker than lists,
+FEW_COLUMNS = 4  # and beyond this many columns, than a tree too
+MATRIX_RANK = 64  # cores beyond this rank are slow to pick from a row
 TREE_LIST_LENGTH = 6
 PASS_LIST_LENGTH = 16
 FEW_COMPONENTS = 128  # each worker keeps an edge for each two of them
@@ -22,11 +26,19 @@ def spanning_tree(
     The source's finish must be deferred, and it is used up. Core distances, in its units, are
     multiplied by `core_factor`.
     """
-    tree = pruning_tree(team, source, WIDEST_TREE)
+    small = source.count <= MATRIX_ROWS and min_samples <= MATRIX_RANK
+    tree = pruning_tree(team, source, FEW_COLUMNS if small else WIDEST_TREE)
+    if small and tree is None:
+        joined = span_on_matrix(team, source, min_samples - 1, core_factor)
+        return joined.ends, joined.heights
     former = None if tree is None else tree.renumber()
     length = PASS_LIST_LENGTH if tree is None else TREE_LIST_LENGTH
-    distances, lists = core_distances(team, source, tree, min_samples, length)
-    cores = distances * core_factor if min_samples > 1 else None
+    cores = None
+    if min_samples == 1:
+        lists = neighbour_lists(team, source, tree, length)
+    else:
+        cores, lists = core_distances(team, source, tree, min_samples, length)
+        cores *= core_factor
     forest: Forest
     if tree is None:
         forest = PassForest(team, source, cores)

@@ -28,8 +28,7 @@ class Distances(NamedTuple):
 
     def deferred(self, distance: float, finish: int) -> float:
         """The source's value for a true distance, once its finish is deferred. It is finite."""
-        with np.errstate(over="ignore"):
-            return min(undo_finish(finish, np.ldexp(distance, -self.exponent)), 1e300)
+        return min(undo_finish(finish, distance, self.exponent), 1e300)
 
 
 class Table(NamedTuple):

@@ -6,8 +6,8 @@ import pytest
 from fastclust import _searching, _spanning
 from fastclust.hierarchy import _agglomeration, _linkage
 
-TREE = {"BRIEF_ROWS": 0, "SMALL": 4, "TREE_ADVANTAGE": 0, "WIDEST_TREE": 128}
-NO_TREE = {"BRIEF_ROWS": 0, "SMALL": 4, "TREE_ADVANTAGE": np.inf}
+TREE = {"BRIEF_ROWS": 0, "MATRIX_ROWS": 0, "SMALL": 4, "TREE_SHARE": np.inf, "WIDEST_TREE": 128}
+NO_TREE = {"BRIEF_ROWS": 0, "MATRIX_ROWS": 0, "SMALL": 4, "TREE_SHARE": 0}
 TINY_CACHE = {"LEAST_ROWS": 8, "_matrix_budget": lambda clusters: 0}
 SHORT_LISTS = {
     "LIST_LENGTH": 8,
@@ -26,6 +26,7 @@ PATHS = {
     "row cache": {**NO_TREE, **TINY_CACHE, **SHORT_LISTS, "CONTRACTION": 1e9, "CACHE_YIELD": 1e9},
 }
 SEARCHES = {
+    "matrix": {"TREE_SHARE": 0},
     "tree": TREE,
     "tree, short lists": {**TREE, **SHORT_LISTS, "LONGEST_LIST": 3},
     "tiles": NO_TREE,

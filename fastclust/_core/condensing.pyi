@@ -1,3 +1,12 @@
-from .._typing import Floats, Indices
+import numpy as np
+from typing_extensions import disjoint_base
 
-def condense(Z: Floats, least: int) -> tuple[Indices, Floats, Indices, Floats, Indices]: ...
+from .._typing import Array, Floats
+
+RECORD: np.dtype[np.void]
+
+@disjoint_base
+class Condensed:
+    def __init__(self, Z: Floats, least: int) -> None: ...
+    def records(self) -> Array: ...
+    def outlier_scores(self) -> Floats: ...

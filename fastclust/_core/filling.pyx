@@ -9,7 +9,7 @@ from fastclust._core.kernels cimport PAD, SIDE, kernels
 from fastclust._core.layout cimport Group
 from fastclust._core.precomputed cimport Precomputed
 from fastclust._core.primitives cimport round_up
-from fastclust._core.source cimport DEAR, mirror
+from fastclust._core.source cimport MIRROR_COST
 from fastclust._core.team cimport Task, Team
 
 cdef enum:
@@ -38,7 +38,7 @@ cdef class TileFiller(Filler):
     cdef int run(self) except -1:
         cdef index groups = self.layout.groups.size()
         cdef Task task = <Task>TileFiller.compute
-        if (not self.layout.singles or self.layout.source.cost >= DEAR
+        if (not self.layout.singles or self.layout.source.cost >= MIRROR_COST
                 or isinstance(self.layout.source, Precomputed)):
             task = <Task>TileFiller.compute_and_mirror
             self.scratch = self.arena.doubles(self.team.size * min(self.layout.count, SIDE) * SIDE)
@@ -63,7 +63,8 @@ cdef class TileFiller(Filler):
         for r in range(rows.count):
             memcpy(self.matrix + (rows.first + r) * self.stride + columns.first, tile + r * SIDE,
                    columns.count * sizeof(double))
-        mirror(tile, rows.first, rows.count, columns.first, columns.count, self.matrix, self.stride)
+        kernels().mirror(tile, rows.first, rows.count, columns.first, columns.count, self.matrix,
+                         self.stride)
         return self.team.advance(1 if i == j else 2, worker)
 
 

@@ -15,6 +15,7 @@ WIDTH_LIMIT = MAX_WIDTH
 cdef enum:
     GRAIN = 128  # leaves in a chunk
     PROBES = 64
+    STRIDE = 39  # spreads the first probes, which may be the only ones
 
 cdef double BLURRED = 1e-12  # rounding costs a distance of 1e-6 |x| about 1e-10 of itself
 
@@ -53,25 +54,27 @@ cdef class KdTree:
         self.points.select(former.base)
         return former.base
 
-    def points_visited(self):
-        """How many points, or boxes of the same cost, a nearest-neighbour search reads.
+    def reads_under(self, double points):
+        """Whether a nearest-neighbour search reads under so many points, or boxes of like cost.
 
-        Infinite for embedded points so close together that rounding would misorder neighbours.
+        Never for embedded points so close together that rounding would misorder neighbours.
         """
         cdef double[MAX_WIDTH] position
         cdef Query query = Query(&position[0], &position[0], PLAIN, 0, 0, INF, tighten, 0)
-        cdef index probe, id, k, blurred = 0
+        cdef index probe = 0, id, k, blurred = 0
         cdef double norm
         with nogil:
             for probe in range(PROBES):
-                id, norm = probe * self.count // PROBES, 0
+                id, norm = probe * STRIDE % PROBES * self.count // PROBES, 0
                 self.points.locate(id, position)
                 query.tag, query.limit = id, INF
                 self.search_from(id, &query)
                 for k in range(self.nodes.width):
                     norm += position[k] * position[k]
                 blurred += query.limit < (BLURRED * norm if self.points.rounding > 0 else 0)
-        return LINE * query.work / <double>PROBES if 4 * blurred < PROBES else INF
+                if LINE * query.work >= points * min(2 * probe + 8, PROBES):
+                    break
+        return LINE * query.work < points * min(2 * probe + 8, PROBES) and 4 * blurred < PROBES
 
     cdef int build(self, index count) except -1 nogil:
         """Hold the first `count` points of the splitter's order, each tagged with its number."""

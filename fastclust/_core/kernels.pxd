@@ -42,6 +42,7 @@ cdef struct Block:
     const index* ids
     char* data
     double* norms
+    const double* table  # if not NULL, ids are rows of this, and not of the source
 
 # For each of some points, its `length` nearest so far, ascending. Ids are doubles so that they
 # move in the same vectors as the values.
@@ -115,7 +116,10 @@ cdef struct Kernels:
     void (*rekey)(Form, double*, double, const double*, index) noexcept nogil
     void (*exclude)(double*, double, const double*, index) noexcept nogil
     void (*fold)(bint, double*, const double*, index, const double*, index, index) noexcept nogil
-    void (*offer)(const Lists*, const double*, index, index, index, index) noexcept nogil
+    void (*offer)(
+        const Lists*, const double*, index, index, index, index, index, bint
+    ) noexcept nogil
+    void (*mirror)(const double*, index, index, index, index, double*, index) noexcept nogil
     double (*total)(const double*, index) noexcept nogil
     void (*measure)(const Panels*, const char**, uint64_t, double*) noexcept nogil
     void (*judge)(const Panels*, const char**, uint64_t, double*, Verdict*) noexcept nogil

@@ -10,3 +10,5 @@ cdef class Neighbours:
     cdef index count
     cdef Lists lists
     cdef readonly bint exact  # if not, the values are lower bounds
+
+    cdef int clear(self, index start, index stop, int worker) except -1 nogil

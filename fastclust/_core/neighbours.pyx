@@ -27,9 +27,17 @@ cdef class Neighbours:
         self.team, self.count = team, count
         self.arena = Arena()
         self.lists.length = length
-        self.lists.values = self.arena.doubles(LINE + count * length) + LINE  # read from -1
-        self.lists.ids = self.arena.doubles(LINE + count * length) + LINE
+        self.lists.values = self.arena.doubles(count * length)
+        self.lists.ids = self.arena.doubles(count * length)
         self.lists.limits = self.arena.doubles(count + SIDE)
+
+    cdef int clear(self, index start, index stop, int worker) except -1 nogil:
+        cdef index i
+        for i in range(start * self.lists.length, stop * self.lists.length):
+            self.lists.values[i], self.lists.ids[i] = INF, -1
+        for i in range(start, stop):
+            self.lists.limits[i] = INF
+        return 0
 
     def ranked(self, index rank, Source source):
         """Each point's distance to its neighbour of `rank`, from 1; -1 where it is not proven."""
@@ -102,25 +110,18 @@ cdef class PassNeighbours(Neighbours):
         self.team.begin("neighbours", count * (count + 1.0) / 2)
         with nogil:
             self.layout.arrange_all()
-            self.team.each(<Task>PassNeighbours.clear, self, self.count, SIDE)
+            self.team.each(<Task>Neighbours.clear, self, self.count, SIDE)
             self.team.each_pair(<Task>PassNeighbours.offer_tile, self, self.layout.groups.size())
             finish_lists(self, deferred)
         clusters.source.finish, self.layout = finish, None
-
-    cdef int clear(self, index start, index stop, int worker) except -1 nogil:
-        cdef index i
-        for i in range(start * self.lists.length, stop * self.lists.length):
-            self.lists.values[i], self.lists.ids[i] = INF, -1
-        for i in range(start, stop):
-            self.lists.limits[i] = INF
-        return 0
 
     cdef int offer_tile(self, index i, index j, int worker) except -1 nogil:
         cdef double* tile = self.tiles + worker * SIDE * SIDE
         cdef Group* rows = &self.layout.groups[i]
         cdef Group* columns = &self.layout.groups[j]
         self.layout.measure(i, self.layout, j, tile, SIDE, worker)
-        kernels().offer(&self.lists, tile, rows.first, rows.count, columns.first, columns.count)
+        kernels().offer(&self.lists, tile, SIDE, rows.first, rows.count, columns.first,
+                        columns.count, i != j)
         return self.team.advance(rows.count * columns.count, worker)
 
 

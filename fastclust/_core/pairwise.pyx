@@ -4,9 +4,9 @@ cimport cython
 from libc.string cimport memcpy
 
 from fastclust._core.arena cimport Arena
-from fastclust._core.kernels cimport PAD, SIDE, Block
+from fastclust._core.kernels cimport PAD, SIDE, Block, kernels
 from fastclust._core.primitives cimport index
-from fastclust._core.source cimport DEAR, Packing, Source, mirror
+from fastclust._core.source cimport DEAR, MIRROR_COST, Packing, Source
 from fastclust._core.strided cimport row_origin, strided
 from fastclust._core.team cimport Task, Team
 
@@ -37,7 +37,7 @@ cdef class Writer:
         self.out = <double*>strided(out).data
         self.arena = Arena()
         self.width = source.count - count if shape == RECTANGLE else count
-        self.mirrored = shape == SQUARE and source.cost >= DEAR
+        self.mirrored = shape == SQUARE and source.cost >= MIRROR_COST
         self.halved = shape == CONDENSED or self.mirrored
         self.height = SIDE // 2 if source.cost >= DEAR else PAD
         self.tile_size = min(self.height, count) * SIDE
@@ -71,7 +71,8 @@ cdef class Writer:
             for i in range(start, stop):
                 self.write_row(tile + (i - start) * SIDE, i, first, first + columns.count)
             if self.mirrored:
-                mirror(tile, start, rows.count, first, columns.count, self.out, self.width)
+                kernels().mirror(tile, start, rows.count, first, columns.count, self.out,
+                                 self.width)
             self.team.advance(rows.count * columns.count, worker)
         return 0
 

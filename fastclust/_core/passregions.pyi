@@ -17,3 +17,6 @@ class PassRegions(Regions):
         weights: Floats | None,
         exact: bool,
     ) -> None: ...
+
+@disjoint_base
+class OnePassRegions(PassRegions): ...

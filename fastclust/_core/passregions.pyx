@@ -3,11 +3,11 @@
 from libc.stdint cimport uint64_t
 
 from fastclust._core.kernels cimport SIDE, Block, kernels
-from fastclust._core.primitives cimport LINE, index
+from fastclust._core.primitives cimport LINE, index, lowest_bit
 from fastclust._core.regions cimport BORDERING, COUNTING, LINKING, Regions, Stage
 from fastclust._core.source cimport Packing, Source
 from fastclust._core.team cimport Task, Team
-from fastclust._core.unionfind cimport find
+from fastclust._core.unionfind cimport find, unite_shared
 
 cdef enum:
     PANELS = SIDE // LINE  # in a group
@@ -95,6 +95,72 @@ cdef class PassRegions(Regions):
                 )
                 if adjacency and forward:
                     self.take(rows, columns, adjacency)
-                if adjacency and backward:
+                if adjacency and backward and self.wanted[columns]:
                     self.take(columns, rows, transposed(adjacency))
         return 0
+
+
+cdef class OnePassRegions(PassRegions):
+    """Without weights one pass is enough, since a point has few neighbours until it is a core.
+
+    It notes those for later. From then on it joins each neighbour that is a core too; any other
+    has that pair in its own notes.
+    """
+
+    cdef int* notes
+    cdef index room  # for each seat
+
+    cdef int take_stages(self) except -1:
+        self.room = <index>self.enough
+        self.notes = <int*>self.arena.take(self.count * self.room * sizeof(int))
+        self.team.begin("neighbours", self.panels)
+        with nogil:
+            self.begin(COUNTING)
+        self.sweep()
+        with nogil:
+            self.follow_notes(LINKING)
+            self.number()
+            self.follow_notes(BORDERING)
+        return 0
+
+    cdef bint wants(self, index rows, index columns) noexcept nogil:
+        return (PassRegions.wants(self, rows, columns)
+                or rows <= columns and not self.linked(rows, columns))
+
+    cdef void take(self, index rows, index columns, uint64_t adjacency) noexcept nogil:
+        cdef index lane, row, column, root
+        cdef uint64_t near
+        while adjacency:
+            lane = lowest_bit(adjacency) // LINE
+            near, row = adjacency >> LINE * lane & 0xFF, LINE * rows + lane
+            adjacency ^= near << LINE * lane
+            while near and self.wanted[rows] >> lane & 1:
+                column = LINE * columns + lowest_bit(near)
+                near &= near - 1
+                if column < self.count and self.confirmed(row, column):
+                    self.notes[row * self.room + <index>self.masses[row]] = <int>column
+                    self.masses[row] += 1
+                    if self.masses[row] == self.enough:
+                        self.wanted[rows] ^= 1 << lane
+                        self.cores[rows] ^= 1 << lane
+            near &= self.cores[columns] if self.cores[rows] >> lane & 1 else 0
+            root = find(self.sets, row) if near else row
+            while near:
+                column = LINE * columns + lowest_bit(near)
+                near &= near - 1
+                if find(self.sets, column) != root and self.confirmed(row, column):
+                    root = unite_shared(self.sets, root, column)
+
+    cdef void follow_notes(self, Stage stage) noexcept nogil:
+        cdef index row, at, column
+        for row in range(self.count):
+            if (self.masses[row] == self.enough) != (stage == LINKING):
+                continue
+            for at in range(row * self.room, row * self.room + <index>self.masses[row]):
+                column = self.notes[at]
+                if self.masses[column] < self.enough:
+                    continue
+                if stage == LINKING:
+                    unite_shared(self.sets, row, column)
+                else:
+                    self.labels[row] = min(self.labels[row], self.labels[column])

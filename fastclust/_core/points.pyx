@@ -89,8 +89,8 @@ cdef class Points(Source):
         """One entry of a tile, before the finish; here, for points of up to PAIR_WIDTH columns."""
         cdef double[2][PAD * PAIR_WIDTH] data
         cdef double[PAD] out
-        cdef Block row = Block(1, &i, <char*>&data[0][0], &out[0])
-        cdef Block column = Block(1, &j, <char*>&data[1][0], &out[0])
+        cdef Block row = Block(1, &i, <char*>&data[0][0], &out[0], NULL)
+        cdef Block column = Block(1, &j, <char*>&data[1][0], &out[0], NULL)
         self.gather(&row, &column, out)
         return out[0]
 
@@ -104,7 +104,7 @@ cdef class Points(Source):
         cdef double* out
         clear_padding(block, self.point_bytes)
         for i in range(block.count):
-            row = self.rows + block.ids[i] * self.width
+            row = (block.table if block.table else self.rows) + block.ids[i] * self.width
             out = seat(<double*>block.data, i, self.width)
             for k in range(self.width):
                 out[k * LINE] = row[k]
@@ -240,11 +240,13 @@ cdef class Euclidean(Points):
 
     cdef void repack(self, Block* block, index i) noexcept nogil:
         """Pack one point of a block, about the centre."""
+        cdef const double* table = block.table if block.table else self.rows
+        cdef index id = block.ids[i]
         cdef double norm
         if self.metric.formula == PRODUCT32:
-            norm = pack_centred(self, block.ids[i], seat(<float*>block.data, i, self.width))
+            norm = pack_centred(self, table, id, seat(<float*>block.data, i, self.width))
         else:
-            norm = pack_centred(self, block.ids[i], seat(<double*>block.data, i, self.width))
+            norm = pack_centred(self, table, id, seat(<double*>block.data, i, self.width))
         block.norms[i] = norm * self.shrink - self.floor
 
     cdef void tile(self, const Block* rows, const Block* columns, double* out,
@@ -276,7 +278,8 @@ cdef inline double roundings(index width) noexcept:
     return min(width, SLAB) + width / 4.0 + 8
 
 
-cdef double pack_centred(Euclidean self, index id, cython.floating* out) noexcept nogil:
+cdef double pack_centred(Euclidean self, const double* table, index id,
+                         cython.floating* out) noexcept nogil:
     """Pack one point, and return its squared norm."""
     cdef index width = self.width, line = LINE * sizeof(double) // sizeof(cython.floating)
     cdef index k, first, count
@@ -284,7 +287,7 @@ cdef double pack_centred(Euclidean self, index id, cython.floating* out) noexcep
     cdef double[SLAB] part
     cdef double norm = 0, scale = self.scale
     for first from 0 <= first < width by SLAB:
-        count, row = min(width - first, SLAB), self.rows + id * width + first
+        count, row = min(width - first, SLAB), table + id * width + first
         for k in range(count):
             part[k] = row[k] - self.centre[first + k]
         if self.offsets:

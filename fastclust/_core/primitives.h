@@ -98,6 +98,31 @@ static inline uint64_t less_bits(vec a, vec b) {
 }
 #endif
 
+// `preceded` moves the lanes of x up one, after the last lane of `before`.
+// `zipped` takes turns between a and b, over the lower or the upper half of their lanes.
+#if defined(X86) && VECTOR_BYTES == 64
+static inline vec preceded(vec x, vec before) {
+    return (vec)_mm512_alignr_epi64((__m512i)x, (__m512i)before, 7);
+}
+static inline vec zipped(vec a, vec b, int half) {
+    return _mm512_permutex2var_pd(a, _mm512_setr_epi64(0, 8, 1, 9, 2, 10, 3, 11) + 4 * half, b);
+}
+#elif defined(X86) && VECTOR_BYTES == 32
+static inline vec preceded(vec x, vec before) {
+    return _mm256_shuffle_pd(_mm256_permute2f128_pd(before, x, 0x21), x, 5);
+}
+static inline vec zipped(vec a, vec b, int half) {
+    vec even = _mm256_unpacklo_pd(a, b), odd = _mm256_unpackhi_pd(a, b);
+    return half ? _mm256_permute2f128_pd(even, odd, 0x31) : _mm256_permute2f128_pd(even, odd, 0x20);
+}
+#elif defined(VECTOR_BYTES)
+static inline vec preceded(vec x, vec before) { return vec{before[1], x[0]}; }
+static inline vec zipped(vec a, vec b, int half) { return vec{a[half], b[half]}; }
+#else
+static inline vec preceded(vec, vec before) { return before; }
+static inline vec zipped(vec a, vec b, int half) { return half ? b : a; }
+#endif
+
 // a * b + c, fused where that is faster: only for values that carry an error bound.
 #if defined(X86) && defined(__FMA__)
 static inline vec multiply_add(vec a, vec b, vec c) { return X86(fmadd_pd)(a, b, c); }

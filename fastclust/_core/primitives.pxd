@@ -21,6 +21,8 @@ cdef extern from "primitives.h" nogil:
     double lane(vec, int)
     vec widen(vec, int)
     vec widen(fvec, int)
+    vec preceded(vec, vec)
+    vec zipped(vec, vec, int)
 
     vec vabs(vec)
     vec vmin(vec, vec)

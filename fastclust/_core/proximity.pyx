@@ -31,7 +31,7 @@ cdef class Proximities(Finder):
         with nogil:
             self.layout.arrange_all()
         self.stride = row_length(self.count)
-        self.memory = self.arena.doubles(rows * self.stride)
+        self.memory = self.arena.doubles(rows * self.stride + PAD)  # for `offer` to read on
         self.rows = <double**>self.arena.indices_of(self.count, 0)
         self.floors = self.arena.doubles_of(self.stride, INF)
         self.weights = self.arena.doubles_of(self.stride, 1)
@@ -55,7 +55,10 @@ cdef class Proximities(Finder):
         return row
 
     cdef int nearest(self, index a, Least* found, int worker) except -1 nogil:
-        found[0] = kernels().least(self.current_row(a), self.floors, self.count)
+        cdef index first = self.first
+        found[0] = kernels().least(self.current_row(a) + first, self.floors + first,
+                                   self.count - first)
+        found.at += first
         return 0
 
     cdef int merge(self, index a, index b, double height) except -1 nogil:
@@ -64,11 +67,16 @@ cdef class Proximities(Finder):
         return 0
 
     cdef void merge_rows(self, index a, index b, double height) noexcept nogil:
+        cdef index first = self.first
         kernels().update(self.clusters.rule, Merge(height, self.weights[a], self.weights[b]),
-                         self.current_row(a), self.current_row(b), self.weights, self.count)
+                         self.current_row(a) + first, self.current_row(b) + first,
+                         self.weights + first, self.count - first)
         self.forget(a)
         self.forget(b)
         self.floors[a] = INF
+        while self.floors[self.lowest] > 0:
+            self.lowest += 1
+        self.first = self.lowest - self.lowest % PAD
         self.weights[b] += self.weights[a]
         self.merges += 1
         self.births[b] = self.stamps[b] = self.merges

@@ -1,18 +1,23 @@
 """The nearest of some known points to each of some new ones."""
 
 cimport cython
-from libc.math cimport nextafter
+from libc.float cimport DBL_EPSILON, DBL_MIN
 from libcpp.algorithm cimport pop_heap, push_heap
 
 from fastclust._core.arena cimport Arena
 from fastclust._core.formulas cimport PLAIN
 from fastclust._core.kdtree cimport KdTree
-from fastclust._core.kernels cimport PAD, SIDE, Block, Least, Query, kernels
+from fastclust._core.kernels cimport SIDE, Block, Least, Query, kernels
+from fastclust._core.points cimport Points
 from fastclust._core.primitives cimport INF, index
 from fastclust._core.source cimport Packing, Source
 from fastclust._core.team cimport Task, Team
 
 import numpy as np
+
+cdef enum:
+    BAND = 128  # queries in a chunk
+    FEW = 32  # the highest rank that is worth picking out one by one
 
 cdef struct Search:
     Query query
@@ -30,29 +35,87 @@ cdef int keep(Query* query, index id, double value) except -1 nogil:
         pop_heap(search.values, search.values + search.rank)
         search.values[search.rank - 1] = value
         push_heap(search.values, search.values + search.rank)
-        query.limit = nextafter(search.values[0], INF)
+        query.limit = search.values[0] * (1 + DBL_EPSILON) + DBL_MIN
     return 0
+
+
+cdef class Index:
+    """The first `count` items of a source, ready for searches from any number of threads."""
+
+    cdef readonly Source source
+    cdef Source bounds
+    cdef KdTree tree
+    cdef Packing packing
+    cdef readonly index count
+
+    def __init__(self, Team team, Source source, Source bounds, index count, KdTree tree):
+        """`tree` holds those items, or is None. `bounds` is the source, or a lower bound on it."""
+        self.source, self.bounds, self.count, self.tree = source, bounds, count, tree
+        if tree is not None:
+            return
+        self.packing = Packing(bounds, count)
+        cdef const index* ids = self.packing.arena.ascending(count)
+        with nogil:
+            self.packing.fill(team, ids, count)
+
+    @property
+    def takes_rows(self):
+        """False where a tile may need the items themselves, to settle an entry in doubt."""
+        return self.tree is not None or (<Points?>self.bounds).metric.doubt == 0
+
+    def nearest(self, Team team, index rank, const index[::1] asked,
+                const double[:, ::1] rows=None):
+        """For each one asked about: its nearest, and two rows of distances, to that one and to the
+        one of `rank`. `asked` names items of the source, or else some `rows` like the source's.
+        """
+        cdef Queries job = Queries()
+        cdef index count = asked.shape[0]
+        job.team, job.known, job.arena, job.asked, job.rank = team, self, Arena(), asked, rank
+        job.nearest, job.distances = np.empty(count, np.intp), np.empty((2, count))
+        job.lists = job.arena.doubles(team.size * BAND * rank)
+        if rows is not None:
+            job.table = &rows[0, 0]
+        if isinstance(self.source, Points):
+            job.points = self.source
+        team.begin("neighbours", count)
+        if self.tree is None:
+            job.bands = self.bounds.reserve(job.arena, team.size * BAND)
+            job.bands.table, job.bands.ids = job.table, job.arena.ascending(team.size * BAND)
+            job.tiles = job.arena.doubles(team.size * min(count, BAND) * SIDE)
+            job.floors = job.arena.doubles_of(2 * SIDE, INF)
+            for c in range(SIDE):
+                job.floors[c] = -INF
+        with nogil:
+            team.each(<Task>Queries.ask_tiles if self.tree is None else <Task>Queries.ask_tree,
+                      job, count, BAND)
+        return job.nearest.base, job.distances.base
 
 
 @cython.internal
 cdef class Queries:
     cdef Team team
-    cdef Source source
+    cdef Index known
+    cdef Points points
     cdef Arena arena
-    cdef KdTree tree
-    cdef Packing known, asking
     cdef const index[::1] asked
-    cdef index count, rank
+    cdef const double* table
+    cdef index rank
     cdef index[::1] nearest
     cdef double[:, ::1] distances
+    cdef Block bands  # one for each worker
     cdef double* tiles
     cdef double* lists
+    cdef double* floors  # SIDE that hide nothing, then SIDE that hide all
 
-    cdef Search start(self, index place, int worker) noexcept nogil:
+    cdef Search start(self, index i, int worker) noexcept nogil:
         cdef Search search
-        search.query = Query(NULL, NULL, PLAIN, 0, -1, INF, keep, 0)
+        cdef const double* row = NULL
+        if self.points is not None:
+            row = self.table if self.table else self.points.rows
+            row += self.asked[i] * self.points.width
+        search.query = Query(row, row, PLAIN, 0, -1, INF, keep, 0)
         search.rank, search.nearest = self.rank, Least(-1, INF)
-        search.values = self.lists + (worker * PAD + place) * self.rank
+        search.values = self.lists + (worker * BAND + i % BAND) * self.rank
         for k in range(self.rank):
             search.values[k] = INF
         return search
@@ -66,57 +129,45 @@ cdef class Queries:
         cdef Search search
         cdef index i
         for i in range(start, stop):
-            search = self.start(0, worker)
-            search.query.low = self.tree.points.rows + self.asked[i] * self.tree.points.width
-            search.query.high = search.query.low
-            kernels().search(&self.tree.nodes, &search.query, -1)
+            search = self.start(i, worker)
+            kernels().search(&self.known.tree.nodes, &search.query, -1)
             self.conclude(i, &search)
         return self.team.advance(stop - start, worker)
 
     cdef int ask_tiles(self, index start, index stop, int worker) except -1 nogil:
-        cdef Search[PAD] searches
-        cdef Block rows = self.asking.cut(start, stop - start), columns
-        cdef double* tile = self.tiles + worker * PAD * SIDE
-        cdef const double* row
-        cdef index left, r, c
+        cdef Search[BAND] searches
+        cdef Block rows = self.known.bounds.cut(&self.bands, worker * BAND, BAND), columns
+        cdef double* tile = self.tiles + worker * min(self.asked.shape[0], BAND) * SIDE
+        cdef index left, r
+        rows.ids, rows.count = &self.asked[start], stop - start
+        self.known.bounds.pack(&rows)
         for r in range(rows.count):
-            searches[r] = self.start(r, worker)
-        for left from 0 <= left < self.count by SIDE:
-            columns = self.known.cut(left, SIDE)
-            self.source.tile(&rows, &columns, tile, SIDE)
+            searches[r] = self.start(start + r, worker)
+        for left from 0 <= left < self.known.count by SIDE:
+            columns = self.known.packing.cut(left, SIDE)
+            self.known.bounds.tile(&rows, &columns, tile, SIDE)
             for r in range(rows.count):
-                row = tile + r * SIDE
-                c = kernels().first_below(row, 0, columns.count, searches[r].query.limit)
-                while c < columns.count:
-                    keep(&searches[r].query, left + c, row[c])
-                    c = kernels().first_below(row, c + 1, columns.count, searches[r].query.limit)
+                self.scan(&searches[r].query, tile + r * SIDE, left, columns.count)
             self.team.check(worker)
         for r in range(rows.count):
             self.conclude(start + r, searches + r)
         return self.team.advance(rows.count, worker)
 
+    cdef inline int scan(self, Query* query, double* row, index left, index count) except -1 nogil:
+        """The least entries go first while there is no limit, since they bring it down at once."""
+        cdef index c
+        for _ in range(min(self.rank - left, count) if self.rank <= FEW else 0):
+            c = kernels().least(row, self.floors + SIDE - count, count).at
+            self.consider(query, left + c, row[c])
+            row[c] = INF
+        c = kernels().first_below(row, 0, count, query.limit)
+        while c < count:
+            self.consider(query, left + c, row[c])
+            c = kernels().first_below(row, c + 1, count, query.limit)
+        return 0
 
-def find_nearest(Team team, Source source, index known, const index[::1] asked, index rank,
-                 KdTree tree):
-    """For each item asked about, the nearest of the first `known`, and two rows of distances: to
-    that one, and to the one of `rank`. `tree` holds the known points, or is None.
-    """
-    cdef Queries job = Queries()
-    cdef index count = asked.shape[0]
-    job.team, job.source, job.arena, job.tree = team, source, Arena(), tree
-    job.count, job.asked, job.rank = known, asked, rank
-    job.nearest, job.distances = np.empty(count, np.intp), np.empty((2, count))
-    job.lists = job.arena.doubles(team.size * PAD * rank)
-    team.begin("neighbours", count)
-    if tree is not None:
-        with nogil:
-            team.each(<Task>Queries.ask_tree, job, count, SIDE)
-        return job.nearest.base, job.distances.base
-    cdef const index* ids = job.arena.ascending(known)
-    job.known, job.asking = Packing(source, known), Packing(source, count)
-    job.tiles = job.arena.doubles(team.size * PAD * SIDE)
-    with nogil:
-        job.known.fill(team, ids, known)
-        job.asking.fill(team, &asked[0], count)
-        team.each(<Task>Queries.ask_tiles, job, count, PAD)
-    return job.nearest.base, job.distances.base
+    cdef inline int consider(self, Query* query, index id, double value) except -1 nogil:
+        if self.known.bounds is not self.known.source:
+            value = kernels().squares(query.low, self.points.rows + id * self.points.width, NULL,
+                                      NULL, self.points.width)
+        return keep(query, id, value)

@@ -37,6 +37,7 @@ cdef class Regions:
 
     cdef int seat(self, index* ids, index panels) except -1
     cdef int sweep(self) except -1
+    cdef int take_stages(self) except -1
     cdef void begin(self, Stage stage) noexcept nogil
     cdef void take(self, index rows, index columns, uint64_t adjacency) noexcept nogil
     cdef bint confirmed(self, index row, index column) noexcept nogil

@@ -38,22 +38,32 @@ cdef class Regions:
             self.points, self.limit = source, loose_limit(source, radius)
 
     def run(self):
-        """For each point: its cluster's first core point, or -1; and whether it is a core point."""
+        """Labels, in the order of the clusters' first core points; and which points are cores."""
         cdef index[::1] labels = np.full(self.count, -1, np.intp)
         cdef uint8_t[::1] cores = np.zeros(self.count, np.uint8)
-        cdef index seat
+        cdef index seat, point, clusters = 0
+        cdef index* numbers = self.arena.indices(self.count)
+        self.take_stages()
+        with nogil:
+            for seat in range(LINE * self.panels):
+                if self.ids[seat] >= 0 and self.labels[seat] < self.count:
+                    labels[self.ids[seat]] = self.labels[seat]
+                    cores[self.ids[seat]] = self.masses[seat] >= self.enough
+            for point in range(self.count):
+                numbers[point] = clusters
+                clusters += labels[point] == point
+            for point in range(self.count):
+                labels[point] = numbers[labels[point]] if labels[point] >= 0 else -1
+        return labels.base, cores.base.view(bool)
+
+    cdef int take_stages(self) except -1:
         for stage, name in [(COUNTING, "neighbours"), (LINKING, "linking"), (BORDERING, "borders")]:
             self.team.begin(name, self.panels)
             self.stage = stage
             with nogil:
                 self.begin(self.stage)
             self.sweep()
-        with nogil:
-            for seat in range(LINE * self.panels):
-                if self.ids[seat] >= 0 and self.labels[seat] < self.count:
-                    labels[self.ids[seat]] = self.labels[seat]
-                    cores[self.ids[seat]] = self.masses[seat] >= self.enough
-        return labels.base, cores.base.view(bool)
+        return 0
 
     cdef int seat(self, index* ids, index panels) except -1:
         self.ids, self.panels = ids, panels

@@ -1,11 +1,12 @@
 from fastclust._core.arena cimport Arena
 from fastclust._core.formulas cimport Finish
-from fastclust._core.kernels cimport SIDE, Block
-from fastclust._core.primitives cimport LINE, index
+from fastclust._core.kernels cimport Block
+from fastclust._core.primitives cimport index
 from fastclust._core.team cimport Team
 
 cdef enum:
-    DEAR = 2  # the cost from which a pair is better mirrored than computed twice
+    MIRROR_COST = 1  # of a pair: from here it is better mirrored than computed twice
+    DEAR = 2  # from here tall tiles pay, since they read each column fewer times
 
 
 cdef class Source:
@@ -30,13 +31,3 @@ cdef class Packing:
     cdef int fill(self, Team team, const index* ids, index count) except -1 nogil
     cdef int pack_some(self, index start, index stop, int worker) except -1 nogil
     cdef Block cut(self, index start, index count) noexcept nogil
-
-
-cdef inline void mirror(const double* tile, index top, index rows, index left, index columns,
-                        double* matrix, index stride) noexcept nogil:
-    """Copy the part of a tile that is above a matrix's diagonal to below it, by cache lines."""
-    cdef index corner, i, j
-    for corner from top <= corner < top + rows by LINE:
-        for j in range(max(left, corner + 1), left + columns):
-            for i in range(corner, min(corner + LINE, top + rows, j)):
-                matrix[j * stride + i] = tile[(i - top) * SIDE + j - left]

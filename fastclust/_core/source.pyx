@@ -1,6 +1,6 @@
 """Where distances come from."""
 
-from libc.math cimport M_PI, sin
+from libc.math cimport M_PI, ldexp, sin
 
 from fastclust._core.formulas cimport ARC, AS_IS, HALF, ROOT, finished
 from fastclust._core.kernels cimport PAD, SIDE
@@ -22,12 +22,12 @@ cdef class Source:
     cdef Block reserve(self, Arena arena, index capacity) except *:
         capacity = round_up(capacity, PAD)
         cdef char* data = <char*>arena.take(capacity * self.point_bytes)
-        return Block(0, NULL, data, arena.doubles(capacity))
+        return Block(0, NULL, data, arena.doubles(capacity), NULL)
 
     cdef Block cut(self, const Block* block, index start, index count) noexcept nogil:
         """Up to `count` points of a block, from a multiple of PAD."""
         return Block(min(count, block.count - start), block.ids + start,
-                     block.data + start * self.point_bytes, block.norms + start)
+                     block.data + start * self.point_bytes, block.norms + start, block.table)
 
     cdef void pack(self, Block* block) noexcept nogil:
         pass
@@ -64,8 +64,9 @@ cdef class Packing:
         return self.source.cut(&self.whole, start, count)
 
 
-def undo_finish(Finish finish, double distance):
-    """The deferred value that stands for a distance."""
+def undo_finish(Finish finish, double distance, int exponent):
+    """The deferred value that stands for a distance over 2^exponent."""
+    distance = ldexp(distance, -exponent)
     if finish == ROOT:
         return distance * distance
     if finish == HALF:

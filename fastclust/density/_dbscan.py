@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .._config import jobs
-from .._core.passregions import PassRegions
+from .._core.passregions import OnePassRegions, PassRegions
 from .._core.points import Euclidean, Points
 from .._core.regions import Regions
 from .._core.source import Source
@@ -24,6 +24,7 @@ from .._validation import as_count, as_real, as_weights
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
+MOST_NOTES = 256  # neighbours kept for each row, to save a second pass
 PAIR_COST = 0.5  # nanoseconds for each pair, beside its distance
 
 
@@ -105,11 +106,10 @@ class DBSCAN(Neighbourly):
             source = distances.source
             radius = distances.deferred(eps, source.defer_finish())
             with teamwork(source.count**2 / 2 * (source.cost + PAIR_COST)) as team:
-                firsts, is_core = _regions(team, source, radius, enough, weights).run()
-        numbers = np.cumsum(firsts == np.arange(len(data))) - 1
-        self.core_sample_indices_, self._eps = np.flatnonzero(is_core), eps
+                labels, is_core = _regions(team, source, radius, enough, weights).run()
+        self.core_sample_indices_, self._eps = is_core.nonzero()[0], eps
         self._remember_rows(X, data, options, self.core_sample_indices_)
-        self.labels_ = np.append(numbers, -1).take(firsts)
+        self.labels_ = labels
         return self
 
     @property
@@ -135,7 +135,8 @@ def _regions(
         return TreeRegions(tree, source, radius, enough, weights)
     exact = not isinstance(source, Euclidean) or source.is_direct
     bounds = source if exact else lower_bounds(source)
-    return PassRegions(team, source, bounds, radius, enough, weights, exact)
+    kind = OnePassRegions if weights is None and enough <= MOST_NOTES else PassRegions
+    return kind(team, source, bounds, radius, enough, weights, exact)
 
 
 def _searchable(source: Source) -> Source:

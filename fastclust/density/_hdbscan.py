@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .._config import jobs
-from .._core.condensing import condense
+from .._core.choosing import Choice
+from .._core.condensing import Condensed
 from .._core.copies import hashes
 from .._core.points import FINISHES
 from .._core.relabel import linkage_matrix
@@ -23,7 +24,6 @@ from .._typing import Array, Floats, Indices, Metric
 from .._validation import as_choice, as_count, as_real
 from ..distance import cdist
 from ..hierarchy import cut_tree
-from ._condensed import Condensed, share_of
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -142,27 +142,20 @@ class HDBSCAN(Neighbourly):
             self.linkage_matrix_ = _reachability_tree(data, self.metric, options, rank, alpha)
             self._rank, self._alpha = rank, alpha
             self._remember_rows(X, data, options)
-            self._select(Condensed(*condense(self.linkage_matrix_, least)), largest, epsilon)
+            self._select(Condensed(self.linkage_matrix_, least), largest, epsilon)
             self._store_centres()
         return self
 
     def _select(self, tree: Condensed, largest: float, epsilon: float) -> None:
-        single = bool(self.allow_single_cluster)
-        by_mass = self.cluster_selection_method == "eom"
-        owners = tree.owners(tree.by_excess_of_mass(largest, single) if by_mass else tree.leaves())
+        choice = Choice(tree, bool(self.allow_single_cluster))
+        if self.cluster_selection_method == "eom":
+            choice.mark_by_mass(largest)
+        else:
+            choice.mark_leaves()
         if epsilon:
-            owners = tree.widened(owners, epsilon, single)
-        clusters, deaths, births = owners[tree.homes], tree.deaths(), tree.births.copy()
-        if owners[0] == 0:  # the root holds every row, so its cluster is those that last
-            births[0] = 1 / epsilon if epsilon else deaths[0]
-            clusters[tree.levels < births[0]] = -1
-        self.labels_, chosen = _numbered_by_first_row(clusters, len(owners))
-        self.probabilities_ = share_of(tree.levels, deaths[clusters]) * (clusters >= 0)
-        self.outlier_scores_ = tree.outlier_scores()
-        self.condensed_tree_, self.cluster_nodes_ = tree.records(), chosen + len(clusters)
-        # A split is at the first level that parts the clusters; the root's bound is inclusive.
-        bounds = np.where(chosen > 0, np.nextafter(births[chosen], np.inf), births[chosen])
-        self._least_levels = np.append(bounds, np.inf)
+            choice.widen(epsilon)
+        self.labels_, self.probabilities_, self.cluster_nodes_, self._least_levels = choice.label()
+        self.condensed_tree_, self.outlier_scores_ = tree.records(), tree.outlier_scores()
 
     def _store_centres(self) -> None:
         for name in "centroids_", "medoids_":
@@ -219,9 +212,11 @@ def _reachability_tree(
     factor = alpha**2 if finish == FINISHES["root"] else alpha  # alpha, in the source's units
     with teamwork(source.count**2 / 2 * (source.cost + PAIR_COST)) as team:
         ends, heights = spanning_tree(team, source, rank, factor)
-        heights /= max(factor, 1)  # either way round, the finish sees no value beyond its range
+        if alpha > 1:  # either way round, the finish sees no value beyond its range
+            heights /= factor
         apply_finish(finish, heights)
-        heights /= min(alpha, 1)
+        if alpha < 1:
+            heights /= alpha
         Z = linkage_matrix(team, ends if order is None else order.take(ends), heights, True)
     unshift(Z[:, 2], exponent)
     return Z
@@ -236,15 +231,5 @@ def _in_fixed_order(
     table = Table.of(data, "X")
     with teamwork(0.5 * data.size, silent=True) as team:
         order = hashes(team, table.points).argsort()
-    table = table._replace(points=table.points.take(order, axis=0), numbers=order)
+    table = Table(table.points.take(order, axis=0), table.extent, table.name, numbers=order)
     return order, from_points(table, metric, **options)
-
-
-def _numbered_by_first_row(clusters: Indices, count: int) -> tuple[Indices, Indices]:
-    """Labels for the rows, with -1 kept; and the cluster that each label stands for."""
-    firsts = np.full(count + 1, len(clusters))
-    np.minimum.at(firsts, clusters, np.arange(len(clusters)))
-    chosen = np.argsort(firsts[:-1])[: np.count_nonzero(firsts[:-1] < len(clusters))]
-    labels = np.full(count + 1, -1)
-    labels[chosen] = np.arange(len(chosen))
-    return labels[clusters], chosen

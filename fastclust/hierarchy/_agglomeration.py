@@ -78,7 +78,7 @@ def _ward_unless_tied(team: Team, source: Source) -> Floats | None:
     if not isinstance(source, Euclidean) or not TINY < source.count <= SMALL or source.width > NARROW:
         return None
     tree = KdTree(team, source)
-    if tree.points_visited() > TINY:
+    if not tree.reads_under(TINY):
         return None
     centroids = Centroids(team, source, "ward", None)
     finder = TreeFinder(centroids, centroids, tree)

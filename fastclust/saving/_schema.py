@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .._core.condensing import RECORD
 from ..density import DBSCAN, HDBSCAN
-from ..density._condensed import RECORD
 from ..hierarchy import AgglomerativeClustering
 from ..kmeans import KMeans
 from ..segmentation import Profile, Segmentation, Step

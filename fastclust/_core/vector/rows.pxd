@@ -83,7 +83,7 @@ cdef inline Least least(const double* values, const double* floors, index count)
         step = if_less(x, best, splat(<double>k), step)
         best = vmin(best, x)
     cdef double value = lanes_min(best)
-    k = <index>lanes_min(if_equal(best, splat(value), step, splat(INF)))
+    k = <index>lanes_min(if_equal(best, splat(value), step, splat(INF))) if count > 4 * LANES else 0
     cdef uint64_t larger = 0
     for j in range(4):
         x = vmax(load(values + k + j * LANES), load(floors + k + j * LANES))

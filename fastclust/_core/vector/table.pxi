@@ -3,7 +3,9 @@
 from cpython.pycapsule cimport PyCapsule_New
 
 from fastclust._core.kernels cimport Kernels
-from fastclust._core.vector cimport descent, packets, panels, ranges, rows, selection, tiles, units
+from fastclust._core.vector cimport (
+    descent, mirrors, packets, panels, ranges, rows, selection, tiles, units,
+)
 
 cdef Kernels table
 table.unit_rows = units.unit_rows
@@ -17,6 +19,7 @@ table.rekey = rows.rekey
 table.exclude = rows.exclude
 table.fold = rows.fold
 table.offer = selection.offer
+table.mirror = mirrors.mirror
 table.total = rows.total
 table.measure = panels.measure
 table.judge = panels.judge

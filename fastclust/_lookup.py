@@ -1,0 +1,87 @@
+"""Finds the nearest known rows to new ones, under a built-in metric."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from ._core.points import Embedded, Euclidean, Points
+from ._core.queries import Index
+from ._core.source import Source, apply_finish
+from ._core.team import Team
+from ._parallel import teamwork
+from ._searching import lower_bounds, pruning_tree
+from ._sources import from_points
+from ._survey import unshift
+from ._table import Distances, Table
+from ._typing import Array, Floats, Indices
+
+# These place each row without a look at the others, so an index outlasts one call.
+ROWWISE = frozenset(
+    "chebyshev cityblock correlation cosine euclidean haversine l1 l2 manhattan sqeuclidean".split()
+)
+HEADROOM = 2.0**20  # times the known rows' extent: what their float32 bounds can take
+FEW_QUERIES = 256  # fewer are answered by tiles in less time than a tree takes to build
+TREE_COST = 500  # nanoseconds of tiles, for one query, that a tree cannot beat
+
+
+class Lookup:
+    """Safe to share between threads."""
+
+    def __init__(self, known: Array, metric: str, options: dict[str, Any]) -> None:
+        self.known, self._metric, self._options = known, metric, options
+        self._lasting = self._lasting_index()
+
+    def nearest(self, table: Table, rank: int, within: float) -> tuple[Indices, Floats]:
+        """As `Neighbourly._nearest`."""
+        count, rows = len(self.known), self._placed(table)
+        if self._lasting and rows is not None:
+            (index, finish), exponent, first = self._lasting, 0, 0
+            source = index.source
+        else:
+            both = Table.of(self.known, "the training data").stacked(table, "X and the training data")
+            source, exponent = from_points(both, self._metric, **self._options)
+            index, finish, first = None, source.defer_finish(), count
+        with teamwork(len(table.points) * count * source.cost) as team:
+            index = index or _index(team, source, count, len(table.points) > FEW_QUERIES)
+            asked = np.arange(first, first + len(table.points), dtype=np.intp)
+            nearest, distances = index.nearest(team, rank, asked, rows)
+        if within < np.inf:  # to the last bit as in a fit
+            far = distances > Distances(source, exponent).deferred(within, finish)
+        apply_finish(finish, distances.reshape(-1))
+        unshift(distances, exponent)
+        if within < np.inf:
+            distances[far] = np.inf
+        return nearest, distances
+
+    def _lasting_index(self) -> tuple[Index, int] | None:
+        """An index of the known rows alone, with the finish that it leaves undone."""
+        if self._options or self._metric.lower() not in ROWWISE:
+            return None
+        source, exponent = from_points(Table.of(self.known, "the training data"), self._metric)
+        if exponent:
+            return None
+        finish = source.defer_finish()
+        with teamwork(50 * source.count * source.cost, silent=True) as team:
+            index = _index(team, source, source.count, True)
+        return (index, finish) if index.takes_rows else None
+
+    def _placed(self, table: Table) -> Floats | None:
+        """The new rows as the lasting index would hold them, if it can."""
+        if self._lasting is None:
+            return None
+        known = self._lasting[0].source
+        source, exponent = from_points(table, self._metric)
+        assert isinstance(source, Points)
+        if isinstance(source, Euclidean) and isinstance(known, Euclidean):
+            if source.extent > HEADROOM * known.extent:
+                return None
+        return None if exponent else source.array
+
+
+def _index(team: Team, source: Source, count: int, by_tree: bool) -> Index:
+    by_tree &= count * source.cost > TREE_COST or isinstance(source, Embedded)
+    tree = pruning_tree(team, source, count=count) if by_tree else None
+    exact = not isinstance(source, Euclidean) or source.is_direct or isinstance(source, Embedded)
+    return Index(team, source, source if exact or tree else lower_bounds(source), count, tree)
