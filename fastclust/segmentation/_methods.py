@@ -21,6 +21,7 @@ Clusterer: TypeAlias = AgglomerativeClustering | KMeans | DBSCAN | HDBSCAN
 
 METHODS = (*LINKAGES, "divisive", "kmeans", "dbscan", "hdbscan")
 STARTS = 10  # of the k-means that is kept
+GLANCE = 100  # rows for each distinct one that is sought; they nearly always spare a full sort
 
 
 class Clustering(NamedTuple):
@@ -61,10 +62,10 @@ class Plan:
             raise ValueError(f"min_share must be from 0 to 0.5, not {self.min_share!r}")
 
     def run(self, points: Floats) -> Clustering:
-        if (points == points[0]).all():
+        if _distinct(points, 2) < 2:
             raise ValueError("the rows are all alike once prepared, so there are no segments")
-        if self.k is not None and self.k > len(points):
-            raise ValueError(f"k is {self.k}, but there are only {len(points)} rows to cluster")
+        if self.k is not None and (most := _distinct(points, int(self.k))) < self.k:
+            raise ValueError(f"k is {self.k}, but only {most:,} rows to cluster are distinct")
         if self.method in ("dbscan", "hdbscan"):
             return self._by_density(points)
         return self._by_means(points) if self.method == "kmeans" else self._by_tree(points)
@@ -72,7 +73,7 @@ class Plan:
     def _scores(self, points: Floats) -> KChoice:
         return choose_k(
             points,
-            range(2, min(int(self.max_k) + 1, len(points))),
+            range(2, min(_distinct(points, int(self.max_k)) + 1, len(points))),
             self.method,
             min_share=self.min_share,
             sample_size=self.sample_size,
@@ -88,9 +89,10 @@ class Plan:
             return k, Step("k", f"Cut the tallest stretch of the tree, which gives k = {k}.")
         if choice.best_k is None:
             top = choice.table[choice.table["silhouette"].argmax()]
+            other = "kmeans" if self.method == "ward" else "ward"
             raise ValueError(
                 f"method {self.method!r} only peels off outliers (the best k, {top['k']}, has a "
-                f"segment of {counted(top['smallest'], 'row')}); try 'ward' or 'kmeans', or give k"
+                f"segment of {counted(top['smallest'], 'row')}); try {other!r}, or give k"
             )
         return choice.best_k, Step("k", f"Tried 2 to {choice.table['k'][-1]}: {choice.reason}")
 
@@ -142,6 +144,13 @@ class Plan:
             Step("min_samples", f"Measured density over {counted(enough, 'row')}."),
         ]
         return Clustering(estimator, [*steps, setting])
+
+
+def _distinct(points: Floats, most: int) -> int:
+    """The number of different rows, up to `most`. More segments would part equal rows."""
+    if len(np.unique(points[: GLANCE * most], axis=0)) >= most:
+        return most
+    return min(len(np.unique(points, axis=0)), most)
 
 
 def _without_labels(choice: KChoice) -> KChoice:

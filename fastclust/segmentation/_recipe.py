@@ -22,6 +22,7 @@ SCALES = {
     "none": "Left the columns in their own units.",
 }
 FILLS = ("median", "mean", "refuse")
+LEAST_ROWS = 3  # that can be clustered and scored
 HEAVY_SKEW = 1.5  # an exponential distribution has about 1.7, once trimmed
 TRIM = 0.01  # of each tail, so that a stray value does not pass for skew
 WORTHWHILE = 0.75  # taming must leave less than this share of the skew; on a flag it leaves all
@@ -70,6 +71,7 @@ def learn_recipe(
     far = np.zeros(len(numbers), bool)
     if outliers:
         far = find_outliers(normalize(tamed) if scale == "rows" else tamed)
+        far &= (~far).sum() >= LEAST_ROWS
         found = f"Kept {counted(int(far.sum()), 'outlier')} from shaping the segments, then "
         text = f"{found}labelled and marked each." if far.any() else "Found no outliers."
         steps.append(Step("outliers", text))

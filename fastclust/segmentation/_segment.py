@@ -13,13 +13,12 @@ from ._columns import as_list, as_table, choose_columns
 from ._methods import Plan
 from ._model import Segmentation, has_numbers
 from ._profile import profile_of
-from ._recipe import SCALES, learn_recipe
+from ._recipe import LEAST_ROWS, SCALES, learn_recipe
 from ._steps import Step, counted, listed
 
 if TYPE_CHECKING:
     import pandas as pd
 
-LEAST_ROWS = 3
 MOST_DRAWN = 10_000  # points kept for the report's scatter
 TOTAL_ROUNDING = 1e-4  # relative
 

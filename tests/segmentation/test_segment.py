@@ -226,3 +226,16 @@ def test_credit_cards_give_usable_segments():
     assert len(model.profile_.columns) == 17
     assert len(model.profile_.sizes) > 1
     assert model.profile_.shares.min() > 0.02
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("method", ["ward", "kmeans", "divisive"])
+def test_equal_rows_share_a_segment(method):
+    table = {"x": [1, 1, 1, 5, 5, 5]}
+    assert segment(table, method=method).labels_.tolist() == [0, 0, 0, 1, 1, 1]
+    with pytest.raises(ValueError, match="k is 3, but only 2 rows to cluster are distinct"):
+        segment(table, 3, method)
+
+
+def test_three_rows_are_enough_even_if_one_is_far():
+    assert segment({"x": [1, 2, 900]}, 2).labels_.tolist() == [0, 0, 1]
