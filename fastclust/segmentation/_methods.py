@@ -19,7 +19,8 @@ from ._steps import Step, counted
 
 Clusterer: TypeAlias = AgglomerativeClustering | KMeans | DBSCAN | HDBSCAN
 
-METHODS = (*LINKAGES, "divisive", "kmeans", "dbscan", "hdbscan")
+BY_DENSITY = ("dbscan", "hdbscan")
+METHODS = (*LINKAGES, "divisive", "kmeans", *BY_DENSITY)
 STARTS = 10  # of the k-means that is kept
 GLANCE = 100  # rows for each distinct one that is sought; they nearly always spare a full sort
 
@@ -45,7 +46,7 @@ class Plan:
     random_state: int
 
     def __post_init__(self) -> None:
-        dense = as_choice(self.method, "method", METHODS) in ("dbscan", "hdbscan")
+        dense = as_choice(self.method, "method", METHODS) in BY_DENSITY
         if self.k is not None and self.threshold is not None:
             raise ValueError("give k or threshold, not both")
         has_heights = self.method not in ("kmeans", "hdbscan")
@@ -61,12 +62,16 @@ class Plan:
         if as_real(self.min_share, "min_share") > 0.5:
             raise ValueError(f"min_share must be from 0 to 0.5, not {self.min_share!r}")
 
+    @property
+    def chooses_k(self) -> bool:
+        return self.k is None and self.threshold is None and self.method not in BY_DENSITY
+
     def run(self, points: Floats) -> Clustering:
         if _distinct(points, 2) < 2:
             raise ValueError("the rows are all alike once prepared, so there are no segments")
         if self.k is not None and (most := _distinct(points, int(self.k))) < self.k:
             raise ValueError(f"k is {self.k}, but only {most:,} rows to cluster are distinct")
-        if self.method in ("dbscan", "hdbscan"):
+        if self.method in BY_DENSITY:
             return self._by_density(points)
         return self._by_means(points) if self.method == "kmeans" else self._by_tree(points)
 

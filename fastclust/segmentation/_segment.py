@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from .._typing import Array, Floats, Indices
 from .._validation import as_choice
 from ._columns import as_list, as_table, choose_columns
-from ._methods import Plan
+from ._methods import Clustering, Plan
 from ._model import Segmentation, has_numbers
 from ._profile import profile_of
 from ._recipe import LEAST_ROWS, SCALES, learn_recipe
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 MOST_DRAWN = 10_000  # points kept for the report's scatter
+MOST_ROUNDS = 5  # of clustering again; k-means and division can shed new splinters each time
 TOTAL_ROUNDING = 1e-4  # relative
 
 
@@ -76,7 +78,8 @@ def segment(
     max_k : int
         The largest k that is tried.
     min_share : float
-        A smaller segment does not count when k is chosen, and HDBSCAN makes none.
+        When k is chosen, a smaller group does not count, and under `outliers` its rows are
+        outliers. HDBSCAN makes no smaller segment.
     min_samples : int, optional
         For DBSCAN and HDBSCAN. The default is twice the number of columns.
     sample_size : int
@@ -113,7 +116,10 @@ def segment(
     )
     points = recipe.points(numbers, rows)
 
-    estimator, method_steps, choice, cut = plan.run(points[~far])
+    clustering = plan.run(points[~far])
+    if outliers and plan.chooses_k:
+        clustering, far = _without_splinters(plan, clustering, points, far)
+    estimator, method_steps, choice, cut = clustering
     clusters = _spread(estimator.labels_.astype(np.intp), ~far, -1)
     clusters[far] = estimator.predict(points[far])
     segments = _by_size(clusters, len(getattr(estimator, "cluster_centers_", ())))
@@ -165,6 +171,33 @@ def _ends_in_totals(numbers: Floats) -> bool:
     sums, last = np.nansum(numbers[:-1], axis=0), numbers[-1]
     agree = (np.abs(last - sums) < TOTAL_ROUNDING * np.abs(sums))[~np.isnan(last)]
     return bool(agree.mean() > 0.5)
+
+
+def _without_splinters(
+    plan: Plan, first: Clustering, points: Floats, far: Array
+) -> tuple[Clustering, Array]:
+    """Makes outliers of the clusters under `min_share`, and clusters the rest again.
+
+    Taking whole clusters away changes no merge among the others, so a linkage needs one round.
+    """
+    last, marked = first, far.copy()
+    least = plan.min_share * len(first.estimator.labels_)  # as `choose_k` counts
+    for _ in range(MOST_ROUNDS):
+        labels = last.estimator.labels_
+        small = np.bincount(labels) < least
+        if not small.any() or (~small[labels]).sum() < LEAST_ROWS:
+            break
+        marked[~marked] = small[labels]
+        kept = int((~small).sum())
+        last = replace(plan, k=kept if kept > 1 else None).run(points[~marked])
+    if last is first:
+        return first, far
+    text = (
+        f"Then took {counted(int((marked & ~far).sum()), 'row')} for outliers, from groups under "
+        f"{100 * plan.min_share:g}% of the rows, which leaves "
+        f"{counted(int(last.estimator.labels_.max()) + 1, 'segment')}."
+    )
+    return last._replace(steps=[*first.steps, Step("min_share", text)], choice=first.choice), marked
 
 
 def _by_size(clusters: Indices, centres: int) -> Indices:

@@ -239,3 +239,16 @@ def test_equal_rows_share_a_segment(method):
 
 def test_three_rows_are_enough_even_if_one_is_far():
     assert segment({"x": [1, 2, 900]}, 2).labels_.tolist() == [0, 0, 1]
+
+
+@pytest.mark.parametrize("method", ["ward", "average", "kmeans", "divisive"])
+def test_a_splinter_that_is_not_found_beforehand_claims_no_segment(method):
+    X = noise(400, 2) * [1, 0]
+    X[:250, 0] += 12
+    X[0, 1] = 500
+    model = segment(X, method=method)
+    assert_array_equal(model.labels_, np.arange(400) >= 250)
+    assert_array_equal(model.predict(X), model.labels_)
+    assert model.outliers_.nonzero()[0].tolist() == [0]
+    assert "took 1 row for outliers" in told(model, "min_share")
+    assert segment(X, 3, method).profile_.sizes[-1] == 1
