@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from numbers import Number
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -36,7 +37,15 @@ def is_numeric(column: pd.Series) -> bool:
     return column.dtype.kind in "iuf"
 
 
-def as_text(column: pd.Series) -> pd.Series[str]:
+def as_text(column: pd.Series, decimal: str = ".") -> pd.Series[str]:
+    """A cell that holds a number, not text, is spelled with `decimal`, and so keeps its value."""
+    import pandas as pd
+
+    def spelled(value: object) -> str:
+        return str(value).replace(".", decimal) if isinstance(value, Number) else str(value)
+
+    if column.dtype.kind in "OS" and not isinstance(column.dtype, pd.StringDtype):
+        column = column.astype(object).map(spelled, na_action="ignore")
     return column.astype("string").fillna("").str.strip()
 
 
@@ -81,20 +90,23 @@ def numbers_of(column: pd.Series, decimal: str, missing: Collection[str]) -> Flo
     if is_numeric(column):
         values = column.to_numpy(np.float64, na_value=np.nan)
     else:
-        text = as_text(column)
+        text = as_text(column, decimal)
         filled = ~is_blank(text, missing)
         values = np.full(len(text), np.nan)
         values[filled] = _parsed(text[filled], decimal)
+    values = np.where(np.isin(values, _codes(missing, column)), np.nan, values)
     if (infinite := np.isinf(values)).any():
         raise ValueError(f"{cell(column, infinite)}, which is not finite; correct or empty it")
-    return np.where(np.isin(values, _codes(missing)), np.nan, values)
+    return values
 
 
-def _codes(missing: Collection[str]) -> Floats:
-    """The numbers, such as -999, among the words for a missing value."""
+def _codes(missing: Collection[str], column: pd.Series) -> Array:
+    """The numbers, such as -999, among the words for a missing value, as the column rounds them."""
     import pandas as pd
 
-    return pd.to_numeric(pd.Series(list(missing)), errors="coerce").to_numpy(np.float64)
+    single = column.dtype.kind == "f" and getattr(column.dtype, "itemsize", None) == 4
+    codes = pd.to_numeric(pd.Series(list(missing)), errors="coerce")
+    return codes.to_numpy(np.float32 if single else np.float64)
 
 
 def _parsed(text: pd.Series[str], decimal: str) -> Floats:

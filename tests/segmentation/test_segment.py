@@ -1,5 +1,7 @@
 """From a data frame to segments, and on to new rows."""
 
+from decimal import Decimal
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -72,6 +74,7 @@ def test_the_profile_is_in_the_original_units_without_filled_values():
         ("card", 10**11 + np.arange(90) ** 3, "never repeat"),
         ("area", [f"{i % 20:04}" for i in range(90)], "leading zeros"),
         ("joined", pd.date_range("2020", periods=90), "text"),
+        ("shape", [b"\xff\x01"] * 90, "text"),
         ("tier", pd.Categorical(np.arange(90) % 3), "categories"),
         ("note", ["fine"] * 89 + ["7"], "beside 1 number"),
         ("year", 2020, "the same in every row"),
@@ -101,6 +104,9 @@ def test_the_choice_of_columns_can_be_overridden():
         (["12%", "5 %", "N/A", "1%"], {}, [12, 5, 1]),
         (["1", "soon", "2", "-999.0", "3"], {"missing": ["Soon", -999]}, [1, 2, 3]),
         ([1, -999, 2, 3], {"missing": [-999]}, [1, 2, 3]),
+        (np.float32([1, -999.9, 2, 3]), {"missing": [-999.9]}, [1, 2, 3]),
+        ([1, np.inf, 2, 3], {"missing": [np.inf]}, [1, 2, 3]),
+        ([1.234, "1,5", Decimal("2.500")], {}, [1.234, 1.5, 2.5]),
     ],
 )
 def test_numbers_as_people_write_them(cells, options, expected):
