@@ -181,3 +181,9 @@ def test_the_wholesale_customers(run):
         "method",
         "threshold",
     ]
+
+
+def test_a_line_may_be_long(run):
+    clean = segments(run)
+    write(CLEAN.replace("Lyon", "Lyon" * 40_000, 1))
+    assert segments(run) == clean

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING, Any
 
@@ -43,8 +43,8 @@ def as_table(table: Any) -> pd.DataFrame:
         message = f"table must be a data frame, a dict of columns or a 2-D array ({error})"
         raise TypeError(message) from error
     names = [tidy(name) or f"column {i}" for i, name in enumerate(frame.columns, 1)]
-    if repeated := [name for name, count in Counter(names).items() if count > 1]:
-        raise ValueError(f"the table has more than one column named {repeated[0]!r}")
+    if twice := _repeated(names):
+        raise ValueError(f"the table has more than one column named {twice!r}")
     return frame.set_axis(names, axis=1)
 
 
@@ -64,15 +64,22 @@ def find_columns(wanted: Any, present: Collection[str], asker: str) -> list[str]
         return re.sub(r"[ _-]", "", name.casefold())
 
     names, found = [tidy(name) for name in as_list(wanted)], []
-    spare = [name for name in present if name not in names]
+    exact, spare = {*present}, defaultdict(list)
+    for name in exact - {*names}:
+        spare[key(name)].append(name)
     for name in names:
-        alike = [name] if name in present else [each for each in spare if key(each) == key(name)]
+        alike = [name] if name in exact else spare[key(name)]
         if len(alike) != 1:
-            raise ValueError(f"{asker} needs a column {name!r}, but has {listed(list(present))}")
-        if alike[0] in found:
-            raise ValueError(f"{asker} names column {alike[0]!r} twice")
+            others = listed(list(present))
+            raise ValueError(f"{asker} needs a column {name!r}, but the table has {others}")
         found += alike
+    if twice := _repeated(found):
+        raise ValueError(f"{asker} names column {twice!r} twice")
     return found
+
+
+def _repeated(names: list[str]) -> str | None:
+    return next((name for name, count in Counter(names).items() if count > 1), None)
 
 
 def choose_columns(

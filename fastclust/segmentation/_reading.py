@@ -18,6 +18,7 @@ from ._steps import Step, counted
 
 SEPARATORS = "\t;|,"  # the first wins a tie, since commas also occur inside numbers
 OPENING = 200  # lines that show the layout
+LONGEST_CELL = 2**31 - 1  # under a wrong separator, a whole line is one cell
 
 
 class Sheet(NamedTuple):
@@ -54,6 +55,7 @@ def read_sheet(path: Path, encoding: str, separator: str | None, header: int | N
 
 
 def _read_text(path: Path, encoding: str, separator: str | None, header: int | None) -> Sheet:
+    csv.field_size_limit(LONGEST_CELL)
     with path.open(encoding=encoding) as file:
         lines = list(islice(file, OPENING + (header or 0)))
         separator = separator or max(SEPARATORS, key=lambda each: _regularity(lines, each))

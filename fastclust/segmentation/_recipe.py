@@ -106,7 +106,8 @@ def _bends(numbers: Floats, columns: list[str], skew: Any) -> tuple[Floats, list
         (columns if skew else []) if automatic else skew, columns, "the skew option"
     )
     bends = np.zeros(len(columns))
-    for at in map(columns.index, asked):
+    places = {name: at for at, name in enumerate(columns)}
+    for at in map(places.__getitem__, asked):
         values = numbers[~np.isnan(numbers[:, at]), at]
         if values.any():
             bend = np.median(np.abs(values[values != 0]))
