@@ -106,6 +106,8 @@ def test_other_formats_and_reading_options(run):
         ("", "it is empty"),
         (HEADER, "0 rows"),
         (BODY, "row 1 has numbers where the column names should be"),
+        ("A,x,y,5\nB,x,y,6\nC,x,y,9\nD,x,y,8\n", "row 1 has numbers where the column names"),
+        ('a,b\nA,1\n"B,2\nC,3\n"D,4\nE,8\nF,9\n', "quote in line 3 is not closed properly"),
         ("Title\n\na,b\n1,2\n\n3,soon\n5,6\n", "column 'b' has 'soon' in row 6"),
         ("a;b\n1.250;2\n3;4\n5;6\n", "'1.250' in row 2, which could have decimals or thousands"),
         ("a,b\n1,2\n3,4,5\n6,7\n", "line 3"),
@@ -187,3 +189,9 @@ def test_a_line_may_be_long(run):
     clean = segments(run)
     write(CLEAN.replace("Lyon", "Lyon" * 40_000, 1))
     assert segments(run) == clean
+
+
+@pytest.mark.parametrize("names", ["2020,2025", "1,2", "size,0.5"])
+def test_some_names_may_be_numbers(run, names):
+    write(f"who,town,land,{names}\nA,x,y,1,1\nB,x,y,2,1\nC,x,y,8,7\nD,x,y,9,7\n")
+    assert [each["size"] for each in segments(run)] == [2, 2]

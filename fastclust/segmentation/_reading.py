@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import re
 from collections import Counter
+from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -12,12 +13,13 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ._cells import ANY_NUMBER, as_text, decimal_mark
+from ._cells import ANY_NUMBER, BLANKS, as_text, decimal_mark
 from ._columns import as_table
 from ._steps import Step, counted
 
 SEPARATORS = "\t;|,"  # the first wins a tie, since commas also occur inside numbers
 OPENING = 200  # lines that show the layout
+YEAR = r"(19|20)[0-9]{2}"
 LONGEST_CELL = 2**31 - 1  # under a wrong separator, a whole line is one cell
 
 
@@ -79,6 +81,9 @@ def _read_text(path: Path, encoding: str, separator: str | None, header: int | N
             skipinitialspace=True,
             skip_blank_lines=False,
         )
+        if any(column.str.contains("\n", regex=False).any() for _, column in table.items()):
+            file.seek(0)
+            _check_quotes(file, separator)
     table.index += above + 1
     filled = pd.DataFrame({at: as_text(column) != "" for at, column in table.items()})
     table = table.loc[filled.any(axis=1), filled.any(axis=0)]
@@ -86,6 +91,22 @@ def _read_text(path: Path, encoding: str, separator: str | None, header: int | N
         table = table.iloc[1:].set_axis(table.iloc[0].tolist(), axis=1)
     skipped = Step("header", f"Skipped {counted(above, 'row')} above the column names.")
     return Sheet(as_table(table), [skipped] if above else [], separator)
+
+
+def _check_quotes(lines: Iterable[str], separator: str) -> None:
+    """pandas lets two stray quotes make one cell of all the rows between them."""
+    rows = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    while True:
+        first = rows.line_num + 1
+        try:
+            if next(rows, None) is None:
+                return
+        except csv.Error as error:
+            if rows.line_num > first:
+                raise ValueError(
+                    f"a quote in line {first} is not closed properly, and joins it to line "
+                    f"{rows.line_num}; close it or remove it"
+                ) from error
 
 
 def _split(lines: list[str], separator: str) -> list[list[str]]:
@@ -117,9 +138,22 @@ def _header_row(rows: list[list[str]]) -> int:
     spanning = [(at, row) for at, row in enumerate(rows, 1) if _extent(row) >= usual]
     full = (each for each in spanning if 2 * sum(map(bool, each[1])) >= usual)
     at, row = next(full, spanning[0])
-    if 2 * sum(bool(re.fullmatch(ANY_NUMBER, cell)) for cell in row) >= _extent(row):
+    if _looks_like_data(row, rows[at:]):
         raise ValueError(
             f"row {at} has numbers where the column names should be; give the row of names with "
             "--header, or --header 0 if there is none, or the separator with --separator"
         )
     return at
+
+
+def _looks_like_data(row: list[str], below: list[list[str]]) -> bool:
+    """Half of it is numbers; or some is, not years or a count, and no word heads any number."""
+    is_number = re.compile(ANY_NUMBER).fullmatch
+    numbers = list(filter(is_number, row))
+    if 2 * len(numbers) >= _extent(row):
+        return True
+    counting = len(numbers) > 1 and numbers == [str(i + 1) for i in range(len(numbers))]
+    if counting or all(re.fullmatch(YEAR, each) for each in numbers):
+        return False
+    words = [at for at, cell in enumerate(row) if not (is_number(cell) or cell.lower() in BLANKS)]
+    return not any(is_number(other[at]) for other in below for at in words if at < len(other))
