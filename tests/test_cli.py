@@ -8,8 +8,10 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from numpy.testing import assert_array_equal
+from pyarrow import parquet
 
 from fastclust import KMeans, _progress, save
 from fastclust.cli import main
@@ -195,3 +197,13 @@ def test_a_line_may_be_long(run):
 def test_some_names_may_be_numbers(run, names):
     write(f"who,town,land,{names}\nA,x,y,1,1\nB,x,y,2,1\nC,x,y,8,7\nD,x,y,9,7\n")
     assert [each["size"] for each in segments(run)] == [2, 2]
+
+
+def test_parquet_identifiers_are_written_whole(run):
+    marks = [1, 2, 8, 9]
+    parquet.write_table(pa.table({"id": [2**60 + 1, None, 3, 4], "x": marks}), "in.parquet")
+    run("segment in.parquet --labels out.csv")
+    assert f"{2**60 + 1},1," in Path("out.csv").read_text("utf-8")
+    pd.DataFrame({"x": marks}, list("ABCD")).to_parquet("in.parquet")
+    run("segment in.parquet --labels out.csv")
+    assert pd.read_csv("out.csv")["index"].tolist() == list("ABCD")

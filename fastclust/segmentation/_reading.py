@@ -39,9 +39,7 @@ def read_sheet(path: Path, encoding: str, separator: str | None, header: int | N
     suffix = path.suffix.lower()
     try:
         if suffix in (".parquet", ".pq"):
-            table = pd.read_parquet(path)
-            named = any(name is not None for name in table.index.names)
-            return Sheet(as_table(table.reset_index(drop=not named)), [])
+            return Sheet(as_table(_read_parquet(path)), [])
         if suffix == ".npy":
             return Sheet(as_table(np.load(path, allow_pickle=False)), [])
         if suffix in (".xls", ".xlsx", ".ods"):
@@ -54,6 +52,14 @@ def read_sheet(path: Path, encoding: str, separator: str | None, header: int | N
         ) from error
     except (ValueError, TypeError, EOFError, csv.Error) as error:
         raise ValueError(f"cannot read {path}: {error}") from error
+
+
+def _read_parquet(path: Path) -> pd.DataFrame:
+    """Whole numbers keep their digits beside gaps. An index is kept if it is named, or text."""
+    table = pd.read_parquet(path, dtype_backend="numpy_nullable")
+    index = table.index
+    kept = any(index.names) or index.inferred_type == "string"
+    return table.reset_index(drop=not kept)
 
 
 def _read_text(path: Path, encoding: str, separator: str | None, header: int | None) -> Sheet:
