@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 # As the first or last word of a name. A bare ending would also catch "paid".
 IDENTIFIER = r"(account|client|cust|customer|member|order|product|user|uu|gu)?id|zip|(zip|post)code"
 SERIALS = {"no", "nr", "num", "number", "key", "code", "index", "phone"}  # if no value repeats
+EXAMPLE = r"""(?<=: text), such as (['"])(\\.|[^\\])*?\1"""  # the cell that `_against_cells` quotes
 FEW_ROWS = 20  # in fewer, measurements are often distinct and close by chance
 LONG_CODE = 8  # digits
 

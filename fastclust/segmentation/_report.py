@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import re
+
 from .._extras import require
+from ._columns import EXAMPLE
 from ._model import Segmentation
 from ._profile import MOST_SHOWN, NOTABLE, Profile, figure
 from ._steps import counted
@@ -37,6 +40,7 @@ def report(model: Segmentation, title: str = "Segments") -> str:
     """A self-contained page: the profile, the steps, the tree, the choice of k and a scatter.
 
     It has no scripts and loads nothing. A picture that the method does not have is left out.
+    So are the examples that the steps give of text columns, since those may name someone.
 
     Parameters
     ----------
@@ -52,7 +56,10 @@ def report(model: Segmentation, title: str = "Segments") -> str:
     """
     require("the report", "segment", "matplotlib", "pandas")
     profile = model.profile_
-    steps = [[_tag("td", _tag("code", option)), _tag("td", text)] for option, text in model.steps_]
+    steps = [
+        [_tag("td", _tag("code", option)), _tag("td", re.sub(EXAMPLE, "", text))]
+        for option, text in model.steps_
+    ]
     parts = [
         HEAD,
         _tag("title", title),

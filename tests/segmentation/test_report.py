@@ -47,3 +47,10 @@ def test_many_segments_are_summarised():
     model = segment(customers(), 25)
     assert "15 smaller segments" in report(model)
     assert "15 smaller segments" in str(model)
+
+
+@pytest.mark.parametrize("name", ["ann@example.org", "O'Neil, ann", '"O\'Neil" ann'])
+def test_no_cell_of_text_is_shown(name):
+    page = report(segment(customers().assign(who=[name] * 89 + ["7"])))
+    assert "Set aside who: text, beside 1 number." in page
+    assert "Set aside town: text." in page
