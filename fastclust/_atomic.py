@@ -17,6 +17,9 @@ def destination(path: PathName) -> str:
     target = os.path.realpath(path)
     if not os.path.isdir(folder := os.path.dirname(target)):
         raise FileNotFoundError(f"cannot write {path}: there is no folder {folder}")
+    # Renaming asks only the folder's leave, and would replace a file that is write-protected.
+    if not all(os.access(each, os.W_OK) for each in (folder, target) if os.path.exists(each)):
+        raise PermissionError(f"cannot write {path}: it or its folder is read-only")
     return target
 
 
@@ -24,7 +27,7 @@ def destination(path: PathName) -> str:
 def replacing(path: PathName) -> Iterator[BinaryIO]:
     """A new file, which takes the place and permissions of `path` if the block succeeds."""
     target = destination(path)
-    draft = f"{target}.{os.urandom(4).hex()}.tmp"
+    draft = os.path.join(os.path.dirname(target), f"fastclust-{os.urandom(8).hex()}.tmp")
     try:
         with open(draft, "xb") as file:
             with suppress(FileNotFoundError):
@@ -33,6 +36,10 @@ def replacing(path: PathName) -> Iterator[BinaryIO]:
             file.flush()
             os.fsync(file.fileno())
         os.replace(draft, target)
+    except OSError as error:
+        if error.errno and error.filename in (None, draft):  # the user knows only `path`
+            raise OSError(error.errno, error.strerror, os.fspath(path)) from error
+        raise
     finally:
         with suppress(FileNotFoundError):
             os.remove(draft)

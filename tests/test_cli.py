@@ -1,5 +1,6 @@
 """The command, on files as people save them."""
 
+import errno
 import json
 import os
 import subprocess
@@ -207,3 +208,19 @@ def test_parquet_identifiers_are_written_whole(run):
     pd.DataFrame({"x": marks}, list("ABCD")).to_parquet("in.parquet")
     run("segment in.parquet --labels out.csv")
     assert pd.read_csv("out.csv")["index"].tolist() == list("ABCD")
+
+
+def test_a_protected_file_is_kept(run, monkeypatch):
+    Path("out.csv").write_bytes(b"kept")
+    monkeypatch.setattr(os, "access", lambda path, mode: "out.csv" not in path)  # root may write
+    run("segment in.csv --labels out.csv", fails="read-only")
+    assert Path("out.csv").read_bytes() == b"kept"
+
+
+def test_a_failed_write_names_the_output(run, monkeypatch):
+    def full(descriptor):
+        raise OSError(errno.ENOSPC, "No space left")
+
+    monkeypatch.setattr(os, "fsync", full)
+    run("segment in.csv --labels out.csv", fails="out.csv: No space left")
+    assert os.listdir() == ["in.csv"]
