@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import dask.array as da
 import numpy as np
+from dask.base import is_dask_collection
 from dask.delayed import delayed
 
 from .._config import config
@@ -28,6 +29,10 @@ class Block(NamedTuple):
 
 def as_table(X: Any) -> da.Array:
     """A Dask array whose blocks are whole rows. None is empty, unless the array is."""
+    if hasattr(X, "columns"):
+        raise TypeError(
+            "X is a data frame, not an array; use X.to_dask_array(lengths=True) or X.to_numpy()"
+        )
     table = _as_dask(X, "X")
     if table.ndim != 2 or table.shape[1] == 0:
         raise ValueError(f"X must be a 2-D array with columns, not of shape {table.shape}")
@@ -37,6 +42,10 @@ def as_table(X: Any) -> da.Array:
 
 def as_labels(labels: Any, table: da.Array) -> da.Array:
     """One for each row, in the table's blocks."""
+    dtype = getattr(labels, "dtype", None)
+    # Dask cannot choose blocks for objects, which pandas' text and categories are.
+    if not is_dask_collection(labels) and getattr(dtype, "kind", None) == "O":
+        labels = da.from_array(np.asarray(labels), chunks=-1)
     column = _as_dask(labels, "labels")
     if column.shape != (len(table),):
         raise ValueError(

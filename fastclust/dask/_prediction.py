@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from copy import deepcopy
 from functools import partial
 from typing import Any
 
@@ -21,7 +22,7 @@ def predict(model: Any, X: Any) -> da.Array:
     ----------
     model : fitted estimator
         Any of fastclust's; or another library's, if it can be pickled and its `predict` gives
-        whole numbers. It is sent to each worker once.
+        whole numbers. It is copied, so a later fit changes nothing, and sent to each worker once.
     X : Dask array of shape (n, d)
 
     Examples
@@ -38,7 +39,7 @@ def predict(model: Any, X: Any) -> da.Array:
         raise TypeError(f"model must have a predict method, and {type(model).__name__} has none")
     if isinstance(model, Estimator):  # an unfitted model or a wrong width is refused at once
         model._new_rows(np.empty((0, table.shape[1])))
-    return label_blocks(partial(_predict, model), table, np.intp)
+    return label_blocks(partial(_predict, deepcopy(model)), table, np.intp)
 
 
 def _predict(model: Any, block: Block) -> Array:

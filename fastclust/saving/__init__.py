@@ -42,7 +42,8 @@ def save(model: Estimator | Segmentation, path: PathName) -> None:
 
     if type(model) not in MODELS:
         kinds = ", ".join(kind.__name__ for kind in MODELS)
-        raise TypeError(f"model must be one of {kinds}, not {type(model).__name__}")
+        given = f"{type(model).__module__}.{type(model).__name__}"  # others have a KMeans too
+        raise TypeError(f"model must be one of fastclust's {kinds}, not {given}")
     if isinstance(model, Estimator):
         model._require_fitted()
     document, arrays = encode(model)

@@ -1,6 +1,7 @@
 import dask
 import dask.array as da
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -143,3 +144,16 @@ def test_spare_summaries_are_dropped():
     assert tree.linkage_matrix[:, 2].tolist() == [2, 5]
     with pytest.raises(ValueError, match="exactly one of n_clusters and height"):
         tree.cut()
+
+
+def test_lazy_labels_outlast_a_later_fit():
+    X = blobs(200, 3)
+    model = fastclust.KMeans(2, random_state=0).fit(X)
+    expected, lazy = model.labels_, predict(model, da.from_array(X, chunks=90))
+    model.set_params(n_clusters=7).fit(X)
+    assert_array_equal(lazy.compute(), expected)
+
+
+def test_a_data_frame_is_refused_with_advice():
+    with pytest.raises(TypeError, match="to_dask_array"):
+        KMeans(2).fit(pd.DataFrame(blobs(20, 3)))

@@ -1,5 +1,6 @@
 import dask.array as da
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
@@ -78,3 +79,10 @@ def test_bad_metrics(metric, message):
     X = da.from_array(np.array([[1, 2], [2, 1], [3, 3], [0, 0]]), chunks=2)
     with pytest.raises(ValueError, match=message):
         silhouette_samples(X, [0, 0, 1, 1], metric=metric)
+
+
+@pytest.mark.parametrize("dtype", ["string", "category", object])
+def test_labels_may_be_a_column_of_text(dtype):
+    X, labels = da.from_array(np.array([[0], [1], [6], [7]]), 3), pd.Series([*"aabb"], dtype=dtype)
+    assert calinski_harabasz_score(X, labels) == 72
+    assert silhouette_score(X, labels) == pytest.approx(0.832, abs=1e-3)
