@@ -3,6 +3,7 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.colors import same_color
 from matplotlib.figure import Figure
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -74,3 +75,22 @@ def test_condensed_tree(ax, rows):
     outlines = plot.condensed_tree(model, ax=ax).collections[0].get_paths()
     sizes = [len(rows), *model.condensed_tree_["child_size"][: -len(rows)]]
     assert_allclose([np.ptp(outline.vertices[:, 0]) for outline in outlines], sizes)
+
+
+def test_a_single_column_is_drawn_against_the_labels(ax):
+    plot.scatter(X[:3, :1], [-1, 0, 5], ax=ax)
+    names = {label.get_position()[1]: label.get_text() for label in ax.get_yticklabels()}
+    assert [names[line.get_ydata()[0]] for line in ax.lines] == ["-1", "0", "5"]
+
+
+def test_many_clusters_keep_the_colours_of_their_labels(ax):
+    labels = np.arange(20) ** 2 // 3
+    plot.scatter(np.column_stack([labels, labels]), labels, ax=ax)
+    for line in ax.lines:
+        assert all(same_color(line.get_color(), f"C{x:.0f}") for x in line.get_xdata())
+
+
+def test_a_wide_table_is_drawn_from_its_rows(ax):
+    wide = np.tile(X[:3], 30_000)
+    plot.scatter(wide, [0, 0, 0], ax=ax)
+    assert_allclose(fastclust.pdist(ax.lines[0].get_xydata()), fastclust.pdist(wide))

@@ -9,7 +9,7 @@ import numpy as np
 from .._estimator import column_names
 from .._labels import Labelling, as_labelling
 from .._table import Table
-from .._typing import Floats, Metric
+from .._typing import Array, Floats, Metric
 from ..metrics import silhouette_samples
 from ._canvas import axes_to_draw_on, colour, literal
 
@@ -28,6 +28,11 @@ def _colours(labelling: Labelling) -> list[str]:
     return list(map(colour, labelling.values.tolist() if whole else range(len(labelling.values))))
 
 
+def _name_clusters(ax: Axes, places: Array, labelling: Labelling) -> None:
+    named = slice(None, None, len(places) // (2 * MOST_NAMES + 1) + 1)
+    ax.set_yticks(places[named], list(map(literal, labelling.values[named])))
+
+
 def silhouette(
     X: ArrayLike,
     labels: ArrayLike,
@@ -39,11 +44,8 @@ def silhouette(
     """Draw each cluster's sorted `silhouette_samples`, given the `options`, and their mean."""
     widths = silhouette_samples(X, labels, metric=metric, **options)
     rows = np.flatnonzero(~np.isnan(widths))
-    labelling, widths, ax = (
-        as_labelling(labels, len(widths), rows),
-        widths[rows],
-        axes_to_draw_on(ax),
-    )
+    labelling, widths = as_labelling(labels, len(widths), rows), widths[rows]
+    ax = axes_to_draw_on(ax)
     sizes = labelling.sizes
     tops = np.cumsum(sizes) - sizes + np.arange(len(sizes)) * 0.1 * len(rows) / len(sizes)
     by_cluster = np.split(widths[np.lexsort((-widths, labelling.codes))], np.cumsum(sizes)[:-1])
@@ -52,8 +54,7 @@ def silhouette(
         outline = values[steps.clip(max=len(values) - 1)]
         ax.fill_betweenx(top + steps, outline, step="post", color=shade, linewidth=0)
     ax.axvline(widths.mean(), color="k", linestyle="--", label=f"mean = {widths.mean():.3f}")
-    named = slice(None, None, -(-len(sizes) // (2 * MOST_NAMES)))
-    ax.set_yticks((tops + sizes / 2)[named], list(map(literal, labelling.values[named])))
+    _name_clusters(ax, tops + sizes / 2, labelling)
     ax.set(xlabel="silhouette", ylabel="cluster", ylim=(tops[-1] + sizes[-1], 0))
     ax.legend(loc="lower right")
     return ax
@@ -67,18 +68,22 @@ def scatter(X: ArrayLike, labels: ArrayLike, *, ax: Axes | None = None) -> Axes:
     """
     table = Table.of(X, "X")
     points, labelling = table.points, as_labelling(labels, len(table.points))
+    ax = axes_to_draw_on(ax)
+    from matplotlib.colors import to_rgba_array
+
     names = list(map(literal, column_names(X) or ["column 0", "column 1"]))
     if points.shape[1] == 1:
         points, names = np.column_stack([points, labelling.codes]), [names[0], "cluster"]
+        _name_clusters(ax, np.arange(len(labelling.sizes)), labelling)
     elif points.shape[1] > 2:
         points, names = _principal_components(table.in_safe_range()[0].points)
-    ax = axes_to_draw_on(ax)
     size = float(np.clip(150 / np.sqrt(len(points) + 1), 1, 6))
     shades, named = np.array(_colours(labelling)), len(labelling.sizes) <= MOST_NAMES
     # One line of markers for each colour is far quicker to draw than a collection.
     layers = np.arange(len(shades))
     if not named:
-        layers = np.where(shades == colour(-1), -1, layers % 10)
+        layers = np.unique(to_rgba_array(shades.tolist()), axis=0, return_inverse=True)[1].ravel()
+        layers[shades == colour(-1)] = -1  # noise lies underneath
     handles = [
         ax.plot(
             *points[layers[labelling.codes] == layer].T,
@@ -99,6 +104,8 @@ def scatter(X: ArrayLike, labels: ArrayLike, *, ax: Axes | None = None) -> Axes:
 
 def _principal_components(points: Floats) -> tuple[Floats, list[str]]:
     centred = points - points.mean(axis=0)
+    if 1 < len(centred) < centred.shape[1]:  # a rotation into as many columns as there are rows
+        centred = np.linalg.qr(centred.T)[1].T
     variances, directions = np.linalg.eigh(centred.T @ centred)
     shares = variances[:-3:-1] / (variances.sum() or 1)
     names = [f"principal component {i} ({share:.0%})" for i, share in enumerate(shares.clip(0), 1)]
