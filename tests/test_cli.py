@@ -1,5 +1,6 @@
 """The command, on files as people save them."""
 
+import errno
 import json
 import os
 import subprocess
@@ -8,8 +9,10 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from numpy.testing import assert_array_equal
+from pyarrow import parquet
 
 from fastclust import KMeans, _progress, save
 from fastclust.cli import main
@@ -106,6 +109,8 @@ def test_other_formats_and_reading_options(run):
         ("", "it is empty"),
         (HEADER, "0 rows"),
         (BODY, "row 1 has numbers where the column names should be"),
+        ("A,x,y,5\nB,x,y,6\nC,x,y,9\nD,x,y,8\n", "row 1 has numbers where the column names"),
+        ('a,b\nA,1\n"B,2\nC,3\n"D,4\nE,8\nF,9\n', "quote in line 3 is not closed properly"),
         ("Title\n\na,b\n1,2\n\n3,soon\n5,6\n", "column 'b' has 'soon' in row 6"),
         ("a;b\n1.250;2\n3;4\n5;6\n", "'1.250' in row 2, which could have decimals or thousands"),
         ("a,b\n1,2\n3,4,5\n6,7\n", "line 3"),
@@ -181,3 +186,41 @@ def test_the_wholesale_customers(run):
         "method",
         "threshold",
     ]
+
+
+def test_a_line_may_be_long(run):
+    clean = segments(run)
+    write(CLEAN.replace("Lyon", "Lyon" * 40_000, 1))
+    assert segments(run) == clean
+
+
+@pytest.mark.parametrize("names", ["2020,2025", "1,2", "size,0.5"])
+def test_some_names_may_be_numbers(run, names):
+    write(f"who,town,land,{names}\nA,x,y,1,1\nB,x,y,2,1\nC,x,y,8,7\nD,x,y,9,7\n")
+    assert [each["size"] for each in segments(run)] == [2, 2]
+
+
+def test_parquet_identifiers_are_written_whole(run):
+    marks = [1, 2, 8, 9]
+    parquet.write_table(pa.table({"id": [2**60 + 1, None, 3, 4], "x": marks}), "in.parquet")
+    run("segment in.parquet --labels out.csv")
+    assert f"{2**60 + 1},1," in Path("out.csv").read_text("utf-8")
+    pd.DataFrame({"x": marks}, list("ABCD")).to_parquet("in.parquet")
+    run("segment in.parquet --labels out.csv")
+    assert pd.read_csv("out.csv")["index"].tolist() == list("ABCD")
+
+
+def test_a_protected_file_is_kept(run, monkeypatch):
+    Path("out.csv").write_bytes(b"kept")
+    monkeypatch.setattr(os, "access", lambda path, mode: "out.csv" not in path)  # root may write
+    run("segment in.csv --labels out.csv", fails="read-only")
+    assert Path("out.csv").read_bytes() == b"kept"
+
+
+def test_a_failed_write_names_the_output(run, monkeypatch):
+    def full(descriptor):
+        raise OSError(errno.ENOSPC, "No space left")
+
+    monkeypatch.setattr(os, "fsync", full)
+    run("segment in.csv --labels out.csv", fails="out.csv: No space left")
+    assert os.listdir() == ["in.csv"]

@@ -1,5 +1,7 @@
 """From a data frame to segments, and on to new rows."""
 
+from decimal import Decimal
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -72,6 +74,7 @@ def test_the_profile_is_in_the_original_units_without_filled_values():
         ("card", 10**11 + np.arange(90) ** 3, "never repeat"),
         ("area", [f"{i % 20:04}" for i in range(90)], "leading zeros"),
         ("joined", pd.date_range("2020", periods=90), "text"),
+        ("shape", [b"\xff\x01"] * 90, "text"),
         ("tier", pd.Categorical(np.arange(90) % 3), "categories"),
         ("note", ["fine"] * 89 + ["7"], "beside 1 number"),
         ("year", 2020, "the same in every row"),
@@ -101,6 +104,9 @@ def test_the_choice_of_columns_can_be_overridden():
         (["12%", "5 %", "N/A", "1%"], {}, [12, 5, 1]),
         (["1", "soon", "2", "-999.0", "3"], {"missing": ["Soon", -999]}, [1, 2, 3]),
         ([1, -999, 2, 3], {"missing": [-999]}, [1, 2, 3]),
+        (np.float32([1, -999.9, 2, 3]), {"missing": [-999.9]}, [1, 2, 3]),
+        ([1, np.inf, 2, 3], {"missing": [np.inf]}, [1, 2, 3]),
+        ([1.234, "1,5", Decimal("2.500")], {}, [1.234, 1.5, 2.5]),
     ],
 )
 def test_numbers_as_people_write_them(cells, options, expected):
@@ -226,3 +232,29 @@ def test_credit_cards_give_usable_segments():
     assert len(model.profile_.columns) == 17
     assert len(model.profile_.sizes) > 1
     assert model.profile_.shares.min() > 0.02
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("method", ["ward", "kmeans", "divisive"])
+def test_equal_rows_share_a_segment(method):
+    table = {"x": [1, 1, 1, 5, 5, 5]}
+    assert segment(table, method=method).labels_.tolist() == [0, 0, 0, 1, 1, 1]
+    with pytest.raises(ValueError, match="k is 3, but only 2 rows to cluster are distinct"):
+        segment(table, 3, method)
+
+
+def test_three_rows_are_enough_even_if_one_is_far():
+    assert segment({"x": [1, 2, 900]}, 2).labels_.tolist() == [0, 0, 1]
+
+
+@pytest.mark.parametrize("method", ["ward", "average", "kmeans", "divisive"])
+def test_a_splinter_that_is_not_found_beforehand_claims_no_segment(method):
+    X = noise(400, 2) * [1, 0]
+    X[:250, 0] += 12
+    X[0, 1] = 500
+    model = segment(X, method=method)
+    assert_array_equal(model.labels_, np.arange(400) >= 250)
+    assert_array_equal(model.predict(X), model.labels_)
+    assert model.outliers_.nonzero()[0].tolist() == [0]
+    assert "took 1 row for outliers" in told(model, "min_share")
+    assert segment(X, 3, method).profile_.sizes[-1] == 1
