@@ -23,7 +23,7 @@ ROWWISE = frozenset(
 )
 HEADROOM = 2.0**20  # times the known rows' extent: what their float32 bounds can take
 FEW_QUERIES = 256  # fewer are answered by tiles in less time than a tree takes to build
-TREE_COST = 500  # nanoseconds of tiles, for one query, that a tree cannot beat
+TREE_COST = 300  # nanoseconds of tiles, for one query, that a tree cannot beat
 
 
 class Lookup:

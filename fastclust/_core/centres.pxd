@@ -1,7 +1,7 @@
 from libc.stdint cimport uint64_t
 
 from fastclust._core.arena cimport Arena
-from fastclust._core.kernels cimport Panels, Verdict
+from fastclust._core.kernels cimport Panels, Verdicts
 from fastclust._core.primitives cimport index, prefetch
 from fastclust._core.team cimport Team
 
@@ -40,4 +40,4 @@ cdef class Centres:
     cdef double* measure(self, const Rows* rows, const int* ids, index count, uint64_t groups,
                          int worker) noexcept nogil
     cdef void judge(self, const Rows* rows, const int* ids, index count, uint64_t groups,
-                    Verdict* verdicts, int worker) noexcept nogil
+                    Verdicts* verdicts, int worker) noexcept nogil

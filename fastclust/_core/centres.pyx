@@ -1,15 +1,15 @@
 """k-means centres, packed for comparison with rows."""
 
 cimport cython
-from libc.math cimport sqrt, sqrtf
+from libc.string cimport memcpy
 
-from fastclust._core.kernels cimport BATCH, Verdict, kernels
+from fastclust._core.kernels cimport BATCH, kernels
 from fastclust._core.primitives cimport INF, LINE
 from fastclust._core.strided cimport Strided, strided
 from fastclust._core.team cimport Task
 
 cdef enum:
-    GRAIN = 256
+    GRAIN = 512
 
 
 cdef Rows rows_of(array) except *:
@@ -38,7 +38,7 @@ cdef class Centres:
                              self.arena.doubles_of(self.stride, INF))
         self.groups = (panels + per_group - 1) // per_group
         self.all_groups = ~<uint64_t>0 >> (64 - self.groups)
-        self.scratch = self.arena.doubles(team.size * BATCH * self.stride)
+        self.scratch = self.arena.doubles_of(team.size * BATCH * self.stride, INF)
         for k in range((panels - 1) * width * lanes, panels * width * lanes):  # spare lanes
             if single:
                 (<float*>self.panels.data)[k] = INF
@@ -68,7 +68,7 @@ cdef class Centres:
         return squares
 
     cdef void judge(self, const Rows* rows, const int* ids, index count, uint64_t groups,
-                    Verdict* verdicts, int worker) noexcept nogil:
+                    Verdicts* verdicts, int worker) noexcept nogil:
         cdef const char* pointers[BATCH]
         point_at(rows, ids, count, pointers)
         kernels().judge(&self.panels, pointers, groups, self.scratch + worker * BATCH * self.stride,
@@ -98,49 +98,36 @@ cdef class Comparison:
         for id in range(table.count):
             self.centres.put(id, id, &table, id)
 
-    cdef inline index batch(self, index first, index stop, int* ids) noexcept nogil:
-        cdef index r
-        for r in range(BATCH):
-            ids[r] = first + r
-            if self.rows.stride > 64:
-                fetch_row(&self.rows, min(first + r + 2 * BATCH, stop - 1))
-        return min(stop - first, BATCH)
-
     cdef int assign(self, index start, index stop, int worker) except -1 nogil:
-        cdef int[BATCH] ids
-        cdef Verdict[BATCH] verdicts
-        cdef index first, count, r
-        for first from start <= first < stop by BATCH:
-            count = self.batch(first, stop, ids)
-            self.centres.judge(&self.rows, ids, count, self.centres.all_groups, verdicts, worker)
-            for r in range(count):
-                self.labels[first + r] = <int>verdicts[r].id if verdicts[r].best < INF else 0
-                if self.squares:
-                    self.squares[first + r] = verdicts[r].best
-                if not (verdicts[r].best < INF and verdicts[r].second > self.low):
-                    self.doubtful = True
+        cdef double[GRAIN] squares
+        cdef double* scratch = self.centres.scratch + worker * BATCH * self.centres.stride
+        if not kernels().label(&self.centres.panels, row_at(&self.rows, start), stop - start,
+                               scratch, self.low, self.labels + start, squares):
+            self.doubtful = True
+        if self.squares:
+            memcpy(self.squares + start, squares, (stop - start) * sizeof(double))
         return 0
 
     cdef int measure(self, index start, index stop, int worker) except -1 nogil:
         cdef int[BATCH] ids
-        cdef const double* squares
+        cdef double* squares
         cdef index first, count, width = self.out.width, r, c
         cdef char* out
-        cdef double low = self.low
         cdef bint sound = True
         for first from start <= first < stop by BATCH:
-            count = self.batch(first, stop, ids)
+            for r in range(BATCH):
+                ids[r] = first + r
+                fetch_row(&self.rows, min(first + r + 2 * BATCH, stop - 1))
+            count = min(stop - first, BATCH)
             squares = self.centres.measure(&self.rows, ids, count, self.centres.all_groups, worker)
             for r in range(count):
+                sound &= kernels().roots(squares, width, self.low)
                 out = <char*>row_at(&self.out, first + r)
-                for c in range(width):
-                    sound &= (squares[c] > low) & (squares[c] < INF)
                 if self.out.single:
                     for c in range(width):
-                        (<float*>out)[c] = sqrtf(<float>squares[c])
+                        (<float*>out)[c] = <float>squares[c]
                 else:
-                    for c in range(width):
-                        (<double*>out)[c] = sqrt(squares[c])
+                    memcpy(out, squares, width * sizeof(double))
                 squares += self.centres.stride
         if not sound:
             self.doubtful = True

@@ -86,9 +86,8 @@ cdef struct Panels:
     char* data
     double* ids  # by lane
 
-cdef struct Verdict:
-    double id  # means nothing unless `best` is finite
-    double best, second  # squares
+cdef struct Verdicts:  # for a batch: the nearest centre, and the distances to it and the next
+    double[BATCH] ids, best, second
 
 cdef struct Least:
     index at
@@ -122,7 +121,11 @@ cdef struct Kernels:
     void (*mirror)(const double*, index, index, index, index, double*, index) noexcept nogil
     double (*total)(const double*, index) noexcept nogil
     void (*measure)(const Panels*, const char**, uint64_t, double*) noexcept nogil
-    void (*judge)(const Panels*, const char**, uint64_t, double*, Verdict*) noexcept nogil
+    void (*judge)(const Panels*, const char**, uint64_t, double*, Verdicts*) noexcept nogil
+    bint (*label)(const Panels*, const char*, index, double*, double, int*, double*) noexcept nogil
+    uint64_t (*within)(const double*, index, double) noexcept nogil
+    double (*least_above)(const double*, index, double) noexcept nogil
+    bint (*roots)(double*, index, double) noexcept nogil
     void (*save)(
         const double*, index, index, const double*, const double*, double*, int*
     ) noexcept nogil

@@ -1,17 +1,22 @@
 """Lloyd's iterations, with exact bounds that skip most comparisons."""
 
-from libc.float cimport DBL_EPSILON, FLT_EPSILON
+from cython cimport floating
+from libc.float cimport DBL_EPSILON, DBL_MAX, FLT_EPSILON
 from libc.math cimport sqrt
 from libc.stdint cimport uint64_t
 from libc.string cimport memset
 
 from fastclust._core.centres cimport Centres, Rows, fetch_row, row_at, rows_of, value_at
-from fastclust._core.kernels cimport BATCH, NARROW, Verdict
+from fastclust._core.kernels cimport BATCH, NARROW, Verdicts, kernels
 from fastclust._core.means cimport CHUNK, Means, Move, Total
-from fastclust._core.primitives cimport INF, index
+from fastclust._core.primitives cimport INF, LINE, index, round_up
 from fastclust._core.team cimport Task, Team
 
 cdef double REACH = 2.25  # over 2, so that a group just out of reach still leaves a useful bound
+
+cdef enum:
+    RUN = 256  # points whose roots are taken together
+    MOST_CHUNKS = 4  # in a span
 
 cdef struct Bounds:
     double upper  # on the distance to a point's own centre
@@ -20,6 +25,19 @@ cdef struct Bounds:
 cdef struct Drift:
     double own, others  # how far a centre just moved, and the farthest that any other did
     double safe  # half way to the nearest other centre
+
+
+cdef inline void own_squares(const floating* rows, const floating* centres, index width,
+                             const int* labels, const int* points, index count,
+                             double* out) noexcept nogil:
+    cdef index i, k
+    cdef double square
+    for i in range(count):
+        square = 0
+        for k in range(width):
+            square += (<double>rows[points[i] * width + k]
+                       - centres[labels[points[i]] * width + k]) ** 2
+        out[i] = square
 
 
 cdef class Lloyd(Means):
@@ -36,9 +54,11 @@ cdef class Lloyd(Means):
     cdef const index[::1] order  # of the centres in the lanes: neighbours should be together
     cdef Bounds* bounds
     cdef Drift* drifts
-    cdef double* gaps  # from each centre to each group
-    cdef int* tallies
-    cdef double* own_squares  # allocated when a cluster first falls empty
+    cdef double* gaps  # from each centre to each group, and then infinite
+    cdef index gap_stride
+    cdef index span  # points in a task: the more, the longer the runs of one label
+    cdef index desk_size
+    cdef int* desks  # for each worker, two lists of points and a tally for each centre
     cdef double margin
     cdef bint first
 
@@ -50,8 +70,11 @@ cdef class Lloyd(Means):
         self.packed = Centres(team, self.count, self.rows.width, self.rows.single)
         self.bounds = <Bounds*>self.arena.take(self.rows.count * sizeof(Bounds))
         self.drifts = <Drift*>self.arena.doubles_of(3 * self.count, 0)
-        self.gaps = self.arena.doubles(self.count * self.packed.groups)
-        self.tallies = <int*>self.arena.take(team.size * (self.count + 32) * sizeof(int))
+        self.gap_stride = round_up(self.packed.groups, LINE)
+        self.gaps = self.arena.doubles_of(self.count * self.gap_stride, INF)
+        self.span = CHUNK * min(1 + self.chunks // 32, MOST_CHUNKS)
+        self.desk_size = 2 * (min(self.span, self.rows.count) + 1) + self.count + 32
+        self.desks = <int*>self.arena.take(team.size * self.desk_size * sizeof(int))
         self.margin = 1 + (self.rows.width + 8) * (FLT_EPSILON if self.rows.single else DBL_EPSILON)
         cdef const double[::1] known = squares
         cdef index point
@@ -94,7 +117,7 @@ cdef class Lloyd(Means):
             self.packed.put(lane, self.order[lane], &self.table, self.order[lane])
         self.team.each(<Task>Lloyd.measure_gaps, self, self.count,
                        BATCH * (1 + 50_000 // (self.count * self.rows.width)))
-        self.team.each(<Task>Lloyd.assign_chunk, self, self.rows.count, CHUNK)
+        self.team.each(<Task>Lloyd.assign_span, self, self.rows.count, self.span)
         for chunk in range(self.chunks):
             if self.move_counts[chunk]:
                 return True
@@ -119,93 +142,115 @@ cdef class Lloyd(Means):
                         least = min(least, squares[lane] if lane != first + r else INF)
                     least = sqrt(least) / self.margin
                     nearest = min(nearest, least)
-                    self.gaps[ids[r] * self.packed.groups + group] = least
-                self.gaps[ids[r] * self.packed.groups + (first + r) // span] = 0
+                    self.gaps[ids[r] * self.gap_stride + group] = least
+                self.gaps[ids[r] * self.gap_stride + (first + r) // span] = 0
                 self.drifts[ids[r]].safe = nearest / 2 / self.margin
                 squares += self.packed.stride
         return 0
 
-    cdef int assign_chunk(self, index start, index stop, int worker) except -1 nogil:
-        cdef int[CHUNK + 1] unsure, by_label
-        cdef int* labels = &self.labels[0]
-        cdef int* tallies = self.tallies + worker * (self.count + 32)
+    cdef int assign_span(self, index start, index stop, int worker) except -1 nogil:
+        cdef int* unsure = self.desks + worker * self.desk_size
+        cdef int* by_lane = unsure + stop - start + 1
+        cdef Move* moves = self.moves + start
+        cdef bint wide = self.rows.width > NARROW
+        cdef index count = self.loosen(start, stop, unsure), point, i
+        if not (wide or self.first):
+            count = self.tighten(unsure, count)
+        self.sort_by_lane(unsure, count, by_lane, by_lane + count)
+        for i from 0 <= i < count by BATCH:
+            for point in range(i + 2 * BATCH, min(i + 3 * BATCH, count) if wide else 0):
+                fetch_row(&self.rows, by_lane[point])
+            moves = self.assign_batch(by_lane + i, min(count - i, BATCH), moves, worker)
+            if i % 512 == 504:
+                self.team.check(worker)
+        for point from start <= point < stop by CHUNK:
+            self.move_counts[point // CHUNK] = min(max(moves - (self.moves + point), 0), CHUNK)
+        return 0
+
+    cdef index loosen(self, index start, index stop, int* unsure) noexcept nogil:
+        """Widen bounds by the centres' drifts, and list the points whose bounds cross."""
+        cdef const int* labels = &self.labels[0]
         cdef const Drift* drifts = self.drifts
         cdef Bounds* bounds = self.bounds
-        cdef index count = 0, point, i
-        cdef bint first = self.first, wide = self.rows.width > NARROW
+        cdef index count = 0, point
+        cdef bint first = self.first
         cdef double upper, lower
         cdef Drift drift
         for point in range(start, stop):
             drift = drifts[labels[point]]
             upper, lower = bounds[point].upper + drift.own, bounds[point].lower - drift.others
             bounds[point], unsure[count] = Bounds(upper, lower), point
-            count += first | ((upper >= lower) & (upper >= drift.safe))
-        if not (wide or first):
-            count = self.tighten(unsure, count)
-        # Sorted by label, the points of a batch mostly want the same groups.
-        memset(tallies, 0, (self.count + 1) * sizeof(int))
-        for i in range(count):
-            tallies[labels[unsure[i]] + 1] += 1
-        for i in range(self.count):
-            tallies[i + 1] += tallies[i]
-        for i in range(count):
-            by_label[tallies[labels[unsure[i]]]] = unsure[i]
-            tallies[labels[unsure[i]]] += 1
-        cdef Move* moves = self.moves + start
-        for i from 0 <= i < count by BATCH:
-            for point in range(i + 2 * BATCH, min(i + 3 * BATCH, count) if wide else 0):
-                fetch_row(&self.rows, by_label[point])
-            moves = self.assign_batch(by_label + i, min(count - i, BATCH), moves, worker)
-            if i % 512 == 504:
-                self.team.check(worker)
-        self.move_counts[start // CHUNK] = moves - (self.moves + start)
-        return 0
+            count += first | (upper >= max(lower, drift.safe))
+        return count
 
     cdef index tighten(self, int* unsure, index count) noexcept nogil:
         """Measure points against their own centres, and keep those that are still unsure."""
-        cdef Rows rows = self.rows, table = self.table
-        cdef index kept = 0, i, k
-        cdef int point, label
-        cdef double square, upper, lower, margin = self.margin
-        for i in range(count):
-            point, square = unsure[i], 0
-            label = self.labels[point]
-            for k in range(rows.width):
-                square += (value_at(&rows, point, k) - value_at(&table, label, k)) ** 2
-            upper = sqrt(square) * margin
-            lower = max(self.bounds[point].lower, 2 * self.drifts[label].safe - upper)
-            self.bounds[point], unsure[kept] = Bounds(upper, lower), point
-            kept += upper >= lower
+        cdef double[RUN + LINE] gaps
+        cdef const int* labels = &self.labels[0]
+        cdef Bounds* bounds = self.bounds
+        cdef index kept = 0, first, size, i
+        cdef int point
+        cdef double upper, lower, margin = self.margin
+        for first from 0 <= first < count by RUN:
+            size = min(count - first, RUN)
+            if self.rows.single:
+                own_squares(<const float*>self.rows.data, <const float*>self.table.data,
+                            self.rows.width, labels, unsure + first, size, gaps)
+            else:
+                own_squares(<const double*>self.rows.data, <const double*>self.table.data,
+                            self.rows.width, labels, unsure + first, size, gaps)
+            kernels().roots(gaps, size, 0)
+            for i in range(size):
+                point, upper = unsure[first + i], gaps[i] * margin
+                lower = max(bounds[point].lower, 2 * self.drifts[labels[point]].safe - upper)
+                bounds[point], unsure[kept] = Bounds(upper, lower), point
+                kept += upper >= lower
         return kept
+
+    cdef void sort_by_lane(self, const int* points, index count, int* out,
+                           int* tallies) noexcept nogil:
+        """In the order of their centres, the points of a batch mostly want the same groups."""
+        cdef const int* labels = &self.labels[0]
+        cdef index total = 0, i, centre
+        memset(tallies, 0, self.count * sizeof(int))
+        for i in range(count):
+            tallies[labels[points[i]]] += 1
+        for i in range(self.count):
+            centre = self.order[i]
+            total, tallies[centre] = total + tallies[centre], total
+        for i in range(count):
+            centre = labels[points[i]]
+            out[tallies[centre]] = points[i]
+            tallies[centre] += 1
 
     cdef Move* assign_batch(self, const int* points, index count, Move* moves,
                             int worker) noexcept nogil:
-        cdef Verdict[BATCH] verdicts
-        cdef index groups = self.packed.groups, r, group
-        cdef int label, last = -1
-        cdef const double* gaps
+        cdef Verdicts verdicts
+        cdef int[BATCH] olds
+        cdef int* labels = &self.labels[0]
+        cdef Bounds* bounds = self.bounds
+        cdef index groups = self.gap_stride, r
         cdef uint64_t near = 0
         cdef double reach = 0, beyond = 0, margin = self.margin
+        cdef int label, first = self.first
         for r in range(count):
-            label, reach = self.labels[points[r]], max(reach, REACH * self.bounds[points[r]].upper)
-            if r == count - 1 or self.labels[points[r + 1]] != label:
-                gaps = self.gaps + label * groups
-                for group in range(groups):
-                    near |= <uint64_t>(gaps[group] <= reach) << group
-                reach = 0
-        self.packed.judge(&self.rows, points, count, near, verdicts, worker)
+            olds[r], reach = labels[points[r]], max(reach, REACH * bounds[points[r]].upper)
         for r in range(count):
-            label = self.labels[points[r]]
-            if label != last:
-                gaps, beyond, last = self.gaps + label * groups, INF, label
-                for group in range(groups):
-                    beyond = min(beyond, INF if near >> group & 1 else gaps[group])
-            reach = beyond - self.bounds[points[r]].upper if beyond < INF else INF
-            self.bounds[points[r]] = Bounds(sqrt(verdicts[r].best) * margin,
-                                            min(sqrt(verdicts[r].second), reach) * (2 - margin))
-            self.labels[points[r]] = <int>verdicts[r].id
-            moves[0] = Move(points[r], -1 if self.first else label)
-            moves += self.first | (verdicts[r].id != label)
+            if r == 0 or olds[r] != olds[r - 1]:
+                near |= kernels().within(self.gaps + olds[r] * groups, groups, reach)
+        self.packed.judge(&self.rows, points, count, near & self.packed.all_groups,
+                          &verdicts, worker)
+        for r in range(count):
+            if r == 0 or olds[r] != olds[r - 1]:
+                beyond = kernels().least_above(self.gaps + olds[r] * groups, groups, reach)
+            label = labels[points[r]] = <int>verdicts.ids[r]
+            bounds[points[r]] = Bounds(
+                verdicts.best[r] * margin,
+                min(verdicts.second[r], beyond - min(bounds[points[r]].upper, DBL_MAX))
+                * (2 - margin),
+            )
+            moves[0] = Move(points[r], -1 if first else olds[r], label)
+            moves += first | (label != olds[r])
         return moves
 
     cdef double variance(self) noexcept nogil:
@@ -235,14 +280,11 @@ cdef class Lloyd(Means):
             if self.total(cluster).count:
                 continue
             if not measured:
-                if self.own_squares == NULL:
-                    with gil:
-                        self.own_squares = self.arena.doubles(self.rows.count)
-                self.measure(self.own_squares)
+                self.measure()
                 measured = True
             farthest = -1
             for point in range(self.rows.count):
-                if self.own_squares[point] > (self.own_squares[farthest] if farthest >= 0 else 0):
+                if self.measured[point] > (self.measured[farthest] if farthest >= 0 else 0):
                     if self.weight(point) > 0 and self.total(self.labels[point]).count > 1:
                         farthest = point
             if farthest < 0:  # fewer distinct points than clusters

@@ -9,6 +9,7 @@ cdef enum:
 cdef struct Move:
     int point
     int source  # -1 if it had no cluster
+    int target
 
 cdef struct Total:
     double mass
@@ -31,15 +32,14 @@ cdef class Means:
     cdef index count, chunks
     cdef Move* moves  # each chunk's start at its first point's place
     cdef index* move_counts
-    cdef double* out
+    cdef double[::1] measured
 
     cdef void clear(self, index cluster) noexcept nogil
     cdef int sum_afresh(self) except -1 nogil
     cdef int apply_moves(self) except -1 nogil
     cdef int apply_moves_to(self, index first, index last, int worker) except -1 nogil
-    cdef void add(self, index cluster, index point, int sign) noexcept nogil
     cdef bint recentre(self, index cluster) noexcept nogil
-    cdef int measure(self, double* out) except -1 nogil
+    cdef int measure(self) except -1 nogil
     cdef int measure_some(self, index start, index stop, int worker) except -1 nogil
 
     cdef inline Total* total(self, index cluster) noexcept nogil:

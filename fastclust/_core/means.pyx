@@ -14,11 +14,24 @@ cdef enum:
     AHEAD = 12  # rows that are fetched early
     CANCELLATION = 1000  # how far sums may shrink before they are taken again
 
+cdef struct Visit:
+    int point, cluster
 
-cdef inline void add_gaps(double* sums, const cython.floating* x, const double* centre,
-                          double weight, index width) noexcept nogil:
-    for k in range(width):
-        sums[k] += weight * (x[k] - centre[k])
+
+cdef void add(Means self, const cython.floating* rows, const Visit* visits, index count,
+              int sign) noexcept nogil:
+    cdef const double* centres = &self.centres[0, 0]
+    cdef index width = self.rows.width, i, k
+    cdef Total* total
+    cdef double weight
+    for i in range(count):
+        fetch_row(&self.rows, visits[min(i + AHEAD, count - 1)].point)
+        total, weight = self.total(visits[i].cluster), sign * self.weight(visits[i].point)
+        total.mass += weight
+        total.count += sign * (weight != 0)
+        for k in range(width):
+            total.residual[k] += weight * (rows[visits[i].point * width + k]
+                                           - centres[visits[i].cluster * width + k])
 
 
 cdef inline double square_gap(const cython.floating* x, const double* centre,
@@ -65,12 +78,11 @@ cdef class Means:
 
     def squares(self, offsets=None):
         """The squared distance of each point from its centre, plus that centre's offset."""
-        cdef double[::1] out = np.empty(self.rows.count)
         if offsets is not None:
             self.shifts = offsets
         with nogil:
-            self.measure(&out[0])
-        return out.base
+            self.measure()
+        return self.measured.base
 
     cdef void clear(self, index cluster) noexcept nogil:
         cdef Total* total = self.total(cluster)
@@ -82,7 +94,7 @@ cdef class Means:
         for cluster in range(self.count):
             self.clear(cluster)
         for point in range(self.rows.count):
-            self.moves[point] = Move(point, -1)
+            self.moves[point] = Move(point, -1, self.labels[point])
         for point from 0 <= point < self.rows.count by CHUNK:
             self.move_counts[point // CHUNK] = min(self.rows.count - point, CHUNK)
         return self.apply_moves()
@@ -97,35 +109,26 @@ cdef class Means:
                               (self.count + workers - 1) // workers)
 
     cdef int apply_moves_to(self, index first, index last, int worker) except -1 nogil:
-        cdef int[CHUNK + 1] joining, leaving
-        cdef const Move* moves
-        cdef index chunk, i, joiners, leavers
+        cdef Visit[CHUNK + 1] joining, leaving
+        cdef Move move
+        cdef index chunk, joiners, leavers
         cdef size_t span = last - first
         for chunk in range(self.chunks):
-            moves, joiners, leavers = self.moves + chunk * CHUNK, 0, 0
-            for i in range(self.move_counts[chunk]):  # no branch to mispredict
-                joining[joiners], leaving[leavers] = moves[i].point, i
-                joiners += <size_t>(self.labels[moves[i].point] - first) < span
-                leavers += <size_t>(moves[i].source - first) < span
-            for i in range(leavers):
-                self.add(moves[leaving[i]].source, moves[leaving[i]].point, -1)
-            for i in range(joiners):
-                fetch_row(&self.rows, joining[min(i + AHEAD, joiners - 1)])
-                self.add(self.labels[joining[i]], joining[i], 1)
+            joiners = leavers = 0
+            for move in self.moves[chunk * CHUNK:chunk * CHUNK + self.move_counts[chunk]]:
+                joining[joiners] = Visit(move.point, move.target)  # no branch to mispredict
+                leaving[leavers] = Visit(move.point, move.source)
+                joiners += <size_t>(move.target - first) < span
+                leavers += <size_t>(move.source - first) < span
+            if self.rows.single:
+                add(self, <const float*>self.rows.data, leaving, leavers, -1)
+                add(self, <const float*>self.rows.data, joining, joiners, 1)
+            else:
+                add(self, <const double*>self.rows.data, leaving, leavers, -1)
+                add(self, <const double*>self.rows.data, joining, joiners, 1)
             if chunk % 16 == 15:
                 self.team.check(worker)
         return 0
-
-    cdef void add(self, index cluster, index point, int sign) noexcept nogil:
-        cdef double weight = sign * self.weight(point)
-        cdef double* sums = self.total(cluster).residual
-        cdef const char* row = row_at(&self.rows, point)
-        self.total(cluster).mass += weight
-        self.total(cluster).count += sign * (weight != 0)
-        if self.rows.single:
-            add_gaps(sums, <const float*>row, &self.centres[cluster, 0], weight, self.rows.width)
-        else:
-            add_gaps(sums, <const double*>row, &self.centres[cluster, 0], weight, self.rows.width)
 
     cdef bint recentre(self, index cluster) noexcept nogil:
         """Move a centre to its mean, in the points' precision, and tell if its sums are worn out.
@@ -146,8 +149,10 @@ cdef class Means:
             total.wear, size = max(total.wear, total.mass * fabs(step)), max(size, fabs(new))
         return total.mass <= 0 or total.wear > CANCELLATION * total.mass * size
 
-    cdef int measure(self, double* out) except -1 nogil:
-        self.out = out
+    cdef int measure(self) except -1 nogil:
+        """Fill `measured` with each point's square to its centre."""
+        with gil:
+            self.measured = np.empty(self.rows.count)
         return self.team.each(<Task>Means.measure_some, self, self.rows.count, CHUNK)
 
     cdef int measure_some(self, index start, index stop, int worker) except -1 nogil:
@@ -158,7 +163,7 @@ cdef class Means:
         for point in range(start, stop):
             row, centre = row_at(&self.rows, point), &self.centres[self.labels[point], 0]
             shift = &self.shifts[self.labels[point], 0]
-            self.out[point] = (square_gap(<const float*>row, centre, shift, width)
-                               if self.rows.single else
-                               square_gap(<const double*>row, centre, shift, width))
+            self.measured[point] = (square_gap(<const float*>row, centre, shift, width)
+                                    if self.rows.single else
+                                    square_gap(<const double*>row, centre, shift, width))
         return 0

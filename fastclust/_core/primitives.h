@@ -40,6 +40,16 @@ static inline void store(double* p, vec x) { memcpy(p, &x, sizeof x); }
 static inline vec splat(double x) { return x - vec{}; }
 static inline vec splat_lane(const vec* p, int i) { return ((const double*)p)[i] - vec{}; }
 static inline fvec splat_lane(const fvec* p, int i) { return ((const float*)p)[i] - fvec{}; }
+// Item k of each of LANES rows.
+template <class T> static inline vec gathered(const T* const* rows, size_t k) {
+#ifdef VECTOR_BYTES
+    vec x = {};
+    for (int i = 0; i < LANES; i++) x[i] = rows[i][k];
+    return x;
+#else
+    return rows[0][k];
+#endif
+}
 static inline vec if_less(vec a, vec b, vec yes, vec no) { return a < b ? yes : no; }
 static inline vec if_equal(vec a, vec b, vec yes, vec no) { return a == b ? yes : no; }
 static inline vec vabs(vec x) { return bit_cast<vec>(bit_cast<uvec>(x) & (~0ULL >> 1)); }

@@ -18,6 +18,8 @@ cdef extern from "primitives.h" nogil:
     vec splat(double)
     vec splat_lane(const vec*, int)
     fvec splat_lane(const fvec*, int)
+    vec gathered(const double**, size_t)
+    vec gathered(const float**, size_t)
     double lane(vec, int)
     vec widen(vec, int)
     vec widen(fvec, int)

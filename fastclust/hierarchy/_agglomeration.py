@@ -45,7 +45,7 @@ UNSORTED = ("centroid", "median", "max", "min")
 
 def agglomerate(team: Team, source: Source, method: str, weights: Floats | None) -> Floats:
     """The linkage matrix of at least two items. The source is used up."""
-    if method == "ward" and weights is None and (Z := _ward_unless_tied(team, source)) is not None:
+    if weights is None and (Z := _unless_tied(team, source, method)) is not None:
         return Z
     if _wants_matrix(source, method):
         require_memory(8 * source.count**2, f"{method} linkage on {source.count:,} observations")
@@ -73,10 +73,21 @@ def _wants_matrix(source: Source, method: str) -> bool:
     return has_formula and source.count <= (min(TINY, SMALL) if source.width <= 4 else SMALL)
 
 
-def _ward_unless_tied(team: Team, source: Source) -> Floats | None:
+def _unless_tied(team: Team, source: Source, method: str) -> Floats | None:
     """Without ties there is one tree, so small input may take the quicker way to it."""
-    if not isinstance(source, Euclidean) or not TINY < source.count <= SMALL or source.width > NARROW:
+    if not isinstance(source, Euclidean) or not TINY < source.count <= SMALL:
         return None
+    Z = None
+    if method == "ward" and source.width <= NARROW:
+        Z = _ward_by_tree(team, source)
+    elif method == "single" and source.width <= 4 and source.is_direct:
+        ends, heights = spanning_tree(team, Euclidean(source.array, "square", source.extent))
+        apply_finish(source.finish, heights)
+        Z = linkage_matrix(team, ends, heights, True)
+    return Z if Z is not None and (Z[1:, 2] > Z[:-1, 2] * (1 + 1e-9)).all() else None
+
+
+def _ward_by_tree(team: Team, source: Euclidean) -> Floats | None:
     tree = KdTree(team, source)
     if not tree.reads_under(TINY):
         return None
@@ -86,8 +97,7 @@ def _ward_unless_tied(team: Team, source: Source) -> Floats | None:
     _merge(team, centroids, finder, rounds=True)
     if finder.tied:
         return None
-    Z = linkage_matrix(team, centroids.ends, np.sqrt(centroids.heights), True)
-    return Z if (Z[1:, 2] > Z[:-1, 2] * (1 + 1e-9)).all() else None
+    return linkage_matrix(team, centroids.ends, np.sqrt(centroids.heights), True)
 
 
 def _merge(
@@ -130,7 +140,7 @@ def _on_distinct(
     team: Team, source: Source, method: str, weights: Floats | None
 ) -> tuple[Indices, Floats]:
     if method == "single":
-        return spanning_tree(team, source)[:2]
+        return spanning_tree(team, source)
     tree = pruning_tree(team, source)
     if tree is None:
         clusters = _by_passes(team, source, method, weights)

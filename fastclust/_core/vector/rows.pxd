@@ -9,7 +9,7 @@ from fastclust._core.formulas cimport (
 from fastclust._core.kernels cimport Extent, Least
 from fastclust._core.primitives cimport (
     INF, LANES, if_equal, if_less, index, lanes_min, lanes_sum, less_bits, load, lowest_bit,
-    multiply_add, splat, store, vabs, vec, vmax, vmin,
+    multiply_add, splat, store, vabs, vec, vmax, vmin, vsqrt,
 )
 
 
@@ -91,6 +91,23 @@ cdef inline Least least(const double* values, const double* floors, index count)
     return Least(k + lowest_bit(~larger), value)
 
 
+cdef inline uint64_t within(const double* values, index count, double limit) noexcept nogil:
+    """A bit for each of up to 64 values that is not over the limit; later bits are set too."""
+    cdef uint64_t over = 0
+    cdef index k
+    for k from 0 <= k < count by LANES:
+        over |= less_bits(splat(limit), load(values + k)) << k
+    return ~over
+
+
+cdef inline double least_above(const double* values, index count, double limit) noexcept nogil:
+    cdef vec best = splat(INF)
+    cdef index k
+    for k from 0 <= k < count by LANES:
+        best = vmin(best, if_less(splat(limit), load(values + k), load(values + k), splat(INF)))
+    return lanes_min(best)
+
+
 cdef inline void update_by(Rule rule, Merge merge, const double* to_a, double* to_b,
                            const double* weights, index count) noexcept nogil:
     cdef index k
@@ -118,6 +135,19 @@ cdef inline void rekey(Form form, double* row, double trait, const double* trait
     cdef index k
     for k from 0 <= k < count by LANES:
         store(row + k, keyed(form, load(row + k), splat(trait), load(traits + k)))
+
+
+cdef inline bint roots(double* values, index count, double low) noexcept nogil:
+    """Take square roots. Tells whether the first `count` values were finite and above `low`."""
+    cdef uint64_t faults = 0, sound
+    cdef index k
+    cdef vec x
+    for k from 0 <= k < count by LANES:
+        x = load(values + k)
+        store(values + k, vsqrt(x))
+        sound = less_bits(splat(low), x) & less_bits(x, splat(INF))
+        faults |= ~sound & (1 << min(count - k, LANES)) - 1
+    return not faults
 
 
 cdef inline void exclude(double* row, double tag, const double* tags, index count) noexcept nogil:

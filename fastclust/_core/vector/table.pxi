@@ -4,7 +4,7 @@ from cpython.pycapsule cimport PyCapsule_New
 
 from fastclust._core.kernels cimport Kernels
 from fastclust._core.vector cimport (
-    descent, mirrors, packets, panels, ranges, rows, selection, tiles, units,
+    descent, mirrors, packets, panels, ranges, ranking, rows, selection, tiles, units,
 )
 
 cdef Kernels table
@@ -22,7 +22,11 @@ table.offer = selection.offer
 table.mirror = mirrors.mirror
 table.total = rows.total
 table.measure = panels.measure
-table.judge = panels.judge
+table.judge = ranking.judge
+table.label = ranking.label
+table.within = rows.within
+table.least_above = rows.least_above
+table.roots = rows.roots
 table.save = panels.save
 table.fit = descent.fit
 table.list_leaf = packets.list_leaf

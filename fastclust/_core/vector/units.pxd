@@ -27,6 +27,10 @@ cdef inline double sum_of_squares(const floating* row, index width, double scale
     return total
 
 
+cdef inline bint is_ordinary(double square) noexcept nogil:
+    return (1e-250 < square) & (square < 1e250)
+
+
 cdef inline int rescue(const floating* row, floating* out, index width,
                        double square) noexcept nogil:
     """For a row whose square may have left the range of float64."""
@@ -43,25 +47,33 @@ cdef inline int scale_rows(const floating* rows, floating* out, index count,
     cdef double[ROWS] squares, factors
     cdef index first, size, r, k
     cdef int faults = 0
+    cdef bint ordinary
     for first from 0 <= first < count by ROWS:
         size = min(count - first, ROWS)
+        ordinary = True
         for r in range(size):
             squares[r] = sum_of_squares(rows + r * width, width, 1)
         for r in range(size):
             factors[r] = 1 / sqrt(squares[r])
+            ordinary &= is_ordinary(squares[r])
         for r in range(size):
-            if 1e-250 < squares[r] < 1e250:
+            if ordinary or is_ordinary(squares[r]):
                 for k in range(width):
-                    out[k] = rows[k] * factors[r]
+                    out[r * width + k] = rows[r * width + k] * factors[r]
             else:
-                faults |= rescue(rows, out, width, squares[r])
-            rows, out = rows + width, out + width
+                faults |= rescue(rows + r * width, out + r * width, width, squares[r])
+        rows, out = rows + size * width, out + size * width
     return faults
+
+
+cdef inline int scale_by_width(const floating* rows, floating* out, index count,
+                               index width) noexcept nogil:
+    return scale_rows(rows, out, count, 1) if width == 1 else scale_rows(rows, out, count, width)
 
 
 cdef inline int unit_rows(bint single, const void* rows, void* out, index count,
                           index width) noexcept nogil:
     """`out` may be `rows`. A row of zeros stays as it is."""
     if single:
-        return scale_rows(<const float*>rows, <float*>out, count, width)
-    return scale_rows(<const double*>rows, <double*>out, count, width)
+        return scale_by_width(<const float*>rows, <float*>out, count, width)
+    return scale_by_width(<const double*>rows, <double*>out, count, width)
