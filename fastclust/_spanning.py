@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from ._core.reaching import span_on_matrix
 from ._core.source import Source
-from ._core.spanning import Forest, PassForest, TreeForest
+from ._core.forest import Forest
+from ._core.spanning import PassForest, TreeForest
 from ._core.team import Team
 from ._searching import core_distances, lower_bounds, neighbour_lists, pruning_tree
 from ._typing import Floats, Indices

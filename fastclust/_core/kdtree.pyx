@@ -1,10 +1,11 @@
 """A kd-tree with tight boxes, LINE children to a node, and leaves packed for vectors."""
 
+cimport cython
 from libc.math cimport NAN, isnan
 
 from fastclust._core.formulas cimport PLAIN
 from fastclust._core.kernels cimport MAX_WIDTH, Child, kernels
-from fastclust._core.primitives cimport INF
+from fastclust._core.primitives cimport INF, prefetch
 from fastclust._core.splitting cimport Span
 from fastclust._core.team cimport Task
 
@@ -42,17 +43,12 @@ cdef class KdTree:
 
         Returns the former number of each point.
         """
-        cdef index[::1] former = np.empty(self.points.count, np.intp)
-        cdef index id = 0, seat
+        former, rows = np.empty(self.count, np.intp), np.empty((self.count, self.nodes.width))
+        cdef Renumbering job = Renumbering(self, former, rows)
         with nogil:
-            for seat in range(LINE * self.panel_count):
-                if self.nodes.ids[seat] >= 0:
-                    former[id] = self.nodes.ids[seat]
-                    self.nodes.ids[seat], self.seats[id] = id, seat
-                    self.point(seat)[LINE * (self.nodes.width + 1)] = id
-                    id += 1
-        self.points.select(former.base)
-        return former.base
+            self.team.each(<Task>Renumbering.take_leaves, job, self.leaves.size(), GRAIN)
+        self.points.select(former, rows)
+        return former
 
     def reads_under(self, double points):
         """Whether a nearest-neighbour search reads under so many points, or boxes of like cost.
@@ -108,6 +104,10 @@ cdef class KdTree:
         cdef index leaf, link, i, k, seat
         cdef Span span
         for leaf in range(start, stop):
+            span = self.splitter.spans[self.leaves[min(leaf + 1, stop - 1)]]
+            for i in range(span.start, span.stop):
+                prefetch(self.points.rows + self.splitter.order[i] * self.nodes.width)
+                prefetch(self.seats + self.splitter.order[i])
             link = self.leaves[leaf]
             span, seat = self.splitter.spans[link], LINE * self.nodes.children[link].first
             for i in range(span.start, span.stop):
@@ -223,6 +223,35 @@ cdef class KdTree:
     cdef int search_from(self, index id, Query* query) except -1 nogil:
         """Search outward from the leaf that holds a point."""
         return kernels().search(&self.nodes, query, self.homes[self.seats[id] // LINE])
+
+
+@cython.internal
+cdef class Renumbering:
+    cdef KdTree tree
+    cdef index[::1] former, starts
+    cdef double[:, ::1] rows
+
+    def __init__(self, KdTree tree, former, rows):
+        self.tree, self.former, self.rows = tree, former, rows
+        self.starts = np.zeros(tree.leaves.size() + 1, np.intp)
+        cdef index leaf
+        cdef Span span
+        for leaf in range(<index>tree.leaves.size()):
+            span = tree.splitter.spans[tree.leaves[leaf]]
+            self.starts[leaf + 1] = self.starts[leaf] + span.stop - span.start
+
+    cdef int take_leaves(self, index start, index stop, int worker) except -1 nogil:
+        cdef Nodes* nodes = &self.tree.nodes
+        cdef index leaf, id, seat, k
+        for leaf in range(start, stop):
+            seat = LINE * nodes.children[self.tree.leaves[leaf]].first
+            for id in range(self.starts[leaf], self.starts[leaf + 1]):
+                self.former[id], nodes.ids[seat], self.tree.seats[id] = nodes.ids[seat], id, seat
+                for k in range(nodes.width):
+                    self.rows[id, k] = self.tree.point(seat)[LINE * k]
+                self.tree.point(seat)[LINE * (nodes.width + 1)] = id
+                seat += 1
+        return 0
 
 
 cdef int list_leaves(KdTree self, index node, index* panels) except -1 nogil:

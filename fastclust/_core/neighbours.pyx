@@ -150,5 +150,4 @@ cdef class TreeNeighbours(Neighbours):
             link = self.tree.leaves[leaf]
             query = self.tree.box_query(link, corners, INF)
             kernels().list_leaf(&self.tree.nodes, link, &query, &self.lists, scratch)
-            self.team.advance(1, worker)
-        return 0
+        return self.team.advance(stop - start, worker)

@@ -94,9 +94,9 @@ cdef class Points(Source):
         self.gather(&row, &column, out)
         return out[0]
 
-    def select(self, rows):
-        """Keep only these rows, in this order."""
-        adopt(self, self.array.take(rows, axis=0))
+    def select(self, rows, taken=None):
+        """Keep only these rows, in this order. `taken` is their array, if the caller has it."""
+        adopt(self, self.array.take(rows, axis=0) if taken is None else taken)
 
     cdef void pack(self, Block* block) noexcept nogil:
         cdef index i, k
@@ -339,8 +339,8 @@ cdef class Embedded(Euclidean):
     def originals(self):
         return self.unmapped.base
 
-    def select(self, rows):
-        super().select(rows)
+    def select(self, rows, taken=None):
+        super().select(rows, taken)
         self.unmapped = self.originals.take(rows, axis=0)
 
 

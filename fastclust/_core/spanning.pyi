@@ -1,16 +1,11 @@
 from typing_extensions import disjoint_base
 
 from .._typing import Floats
-from .clusters import Clusters
+from .forest import Forest
 from .kdtree import KdTree
 from .neighbours import Neighbours
 from .source import Source
 from .team import Team
-
-@disjoint_base
-class Forest(Clusters):
-    def __init__(self, team: Team, source: Source, cores: Floats | None = None) -> None: ...
-    def measure_again(self) -> None: ...
 
 class PassForest(Forest):
     def grow(self, bounds: Source, neighbours: Neighbours, few: int) -> None: ...

@@ -76,11 +76,12 @@ cdef inline void offer_panel(Packet* packet, const double* panel, index width) n
         sift(packet, load(kept + seat * LANES), splat(panel[(width + 1) * LINE + seat]))
 
 
-cdef inline void walk(const Nodes* tree, Packet* packet, Query* query, index home) noexcept nogil:
+cdef inline void walk(const Nodes* tree, index width, Packet* packet, Query* query,
+                      index home) noexcept nogil:
     """`query` is the box of the home leaf, and rules out most nodes for all lanes at once."""
     cdef Pending[STACK] stack
     cdef Child child
-    cdef index depth = 1, width = tree.width, link, panel
+    cdef index depth = 1, link, panel
     stack[0] = Pending(home, 0)
     while depth or home >= 0:
         if not depth:
@@ -119,7 +120,12 @@ cdef inline void list_leaf(const Nodes* tree, index link, Query* query, const Li
             store(packet.values + k, if_less(load(packet.lines), splat(INF), splat(INF), splat(0)))
             store(packet.ids + k, splat(-1))
         query.limit = INF
-        walk(tree, &packet, query, link)
+        if tree.width == 2:
+            walk(tree, 2, &packet, query, link)
+        elif tree.width == 3:
+            walk(tree, 3, &packet, query, link)
+        else:
+            walk(tree, tree.width, &packet, query, link)
         for lane in range(LANES):
             id = tree.ids[seat + lane]
             for k in range(lists.length if id >= 0 else 0):
