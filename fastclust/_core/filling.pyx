@@ -8,13 +8,13 @@ from fastclust._core.formulas cimport COMPLETE, reduced
 from fastclust._core.kernels cimport PAD, SIDE, kernels
 from fastclust._core.layout cimport Group
 from fastclust._core.precomputed cimport Precomputed
-from fastclust._core.primitives cimport round_up
+from fastclust._core.primitives cimport LINE, prefetch, round_up
 from fastclust._core.source cimport MIRROR_COST
 from fastclust._core.team cimport Task, Team
 
 cdef enum:
     RUN = 1024  # entries of a precomputed row that are converted at a time
-    PATCH = 32  # the side of a square that is added to its mirror image
+    BAND = 32  # rows that are added to their mirror image together
 
 
 @cython.internal
@@ -31,6 +31,14 @@ cdef class Filler:
 
     cdef int run(self) except -1:
         raise NotImplementedError
+
+    cdef void write(self, const double* tile, index top, index rows, index left,
+                    index columns) noexcept nogil:
+        """Copy a tile, and its mirror image, into the matrix."""
+        for r in range(rows):
+            memcpy(self.matrix + (top + r) * self.stride + left, tile + r * SIDE,
+                   columns * sizeof(double))
+        kernels().mirror(tile, top, rows, left, columns, self.matrix, self.stride)
 
 
 @cython.internal
@@ -53,18 +61,14 @@ cdef class TileFiller(Filler):
         return self.team.advance(1, worker)
 
     cdef int compute_and_mirror(self, index pair, index stop, int worker) except -1 nogil:
-        cdef index i = pair // self.layout.groups.size(), j = pair % self.layout.groups.size(), r
+        cdef index i = pair // self.layout.groups.size(), j = pair % self.layout.groups.size()
         if i > j:
             return 0
         cdef double* tile = self.scratch + worker * min(self.layout.count, SIDE) * SIDE
         cdef Group* rows = &self.layout.groups[i]
         cdef Group* columns = &self.layout.groups[j]
         self.layout.measure(i, self.layout, j, tile, SIDE, worker)
-        for r in range(rows.count):
-            memcpy(self.matrix + (rows.first + r) * self.stride + columns.first, tile + r * SIDE,
-                   columns.count * sizeof(double))
-        kernels().mirror(tile, rows.first, rows.count, columns.first, columns.count, self.matrix,
-                         self.stride)
+        self.write(tile, rows.first, rows.count, columns.first, columns.count)
         return self.team.advance(1 if i == j else 2, worker)
 
 
@@ -85,7 +89,7 @@ cdef class StreamFiller(Filler):
     cdef int run(self) except -1:
         cdef index at, count = self.layout.count
         self.source, self.largest = self.layout.source, self.layout.clusters.rule == COMPLETE
-        self.span = round_up(self.source.count + PAD, PAD)
+        self.span = max(round_up(self.source.count + PAD, PAD), BAND * SIDE)
         self.scratch = self.arena.doubles(self.team.size * self.span)
         self.owners, self.shares = self.arena.indices(self.span), self.arena.doubles(self.span)
         self.starts = self.arena.indices(count)
@@ -97,8 +101,7 @@ cdef class StreamFiller(Filler):
                     self.owners[self.layout.ids[at]] = self.layout.owners[at]
                     self.shares[self.layout.ids[at]] = self.layout.shares[at]
             self.team.each(<Task>StreamFiller.stream, self, count, 1)
-            self.team.each(<Task>StreamFiller.symmetrise, self, count, PATCH)
-            return self.team.each(<Task>StreamFiller.adjust, self, count, PATCH)
+            return self.team.each(<Task>StreamFiller.symmetrise, self, count, BAND)
 
     cdef int stream(self, index a, index stop, int worker) except -1 nogil:
         cdef double* totals = self.scratch + worker * self.span
@@ -106,7 +109,7 @@ cdef class StreamFiller(Filler):
         cdef double[RUN + PAD] run
         cdef index items = self.source.count, lowest = items, at, i, j, count
         cdef index members = self.layout.clusters.population(self.layout.slots[a])
-        memset(totals, 0, self.span * sizeof(double))
+        memset(totals, 0, (items + PAD) * sizeof(double))
         for at in range(self.starts[a], self.starts[a] + members):
             i = self.layout.ids[at]
             lowest = min(lowest, i)
@@ -123,20 +126,21 @@ cdef class StreamFiller(Filler):
         return 0
 
     cdef int symmetrise(self, index start, index stop, int worker) except -1 nogil:
-        cdef index left, a, b, stride = self.stride
-        cdef double* matrix = self.matrix
-        for left from start <= left < self.layout.count by PATCH:
+        cdef double* tile = self.scratch + worker * self.span
+        cdef index stride = self.stride, left, count, a, b
+        cdef const double* matrix = self.matrix
+        for left from start <= left < self.layout.count by SIDE:
+            count = min(self.layout.count - left, SIDE)
+            for b in range(left, left + count):
+                for a from start <= a < stop by LINE:
+                    prefetch(matrix + b * stride + a)
             for a in range(start, stop):
-                for b in range(max(left, a + 1), min(left + PATCH, self.layout.count)):
-                    matrix[a * stride + b] = matrix[b * stride + a] = reduced(
-                        self.largest, matrix[a * stride + b], matrix[b * stride + a], 1
+                for b in range(count):
+                    tile[(a - start) * SIDE + b] = reduced(
+                        self.largest, matrix[a * stride + left + b], matrix[(left + b) * stride + a], 1
                     )
-        return 0
-
-    cdef int adjust(self, index start, index stop, int worker) except -1 nogil:
-        cdef index a
-        for a in range(start, stop):
-            self.layout.adjust(a, self.layout, 0, self.layout.count, self.matrix + a * self.stride)
+                self.layout.adjust(a, self.layout, left, count, tile + (a - start) * SIDE)
+            self.write(tile, start, stop - start, left, count)
         return 0
 
 

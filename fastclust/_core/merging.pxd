@@ -19,5 +19,5 @@ cdef class Finder:
     cdef int tidy(self) except -1 nogil
 
 
-cpdef follow_chain(Finder finder)
+cpdef follow_chain(Finder finder, bint deep=*)
 cpdef merge_closest_first(Finder finder)

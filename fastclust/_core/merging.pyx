@@ -7,6 +7,7 @@ merge as soon as neither has anything nearer, and the tree does not depend on th
 cimport cython
 from libcpp.utility cimport pair
 
+from fastclust._core.formulas cimport WARD
 from fastclust._core.heap cimport priority_queue
 from fastclust._core.team cimport Task
 
@@ -55,11 +56,12 @@ cdef class Finder:
         return 0
 
 
-cpdef follow_chain(Finder finder):
+cpdef follow_chain(Finder finder, bint deep=False):
     """The nearest-neighbour chain: step to ever nearer neighbours until two are each other's.
 
     A tie goes to the previous cluster in the chain, and then to the finder's choice. The chain
-    starts from the lowest position. It merges all that the finder can prove.
+    starts from the lowest position; or if `deep`, from the last cluster made, so that few merged
+    clusters are alive at a time. It merges all that the finder can prove.
     """
     cdef Arena arena = Arena()
     cdef index* chain = arena.indices(finder.count)
@@ -67,6 +69,7 @@ cpdef follow_chain(Finder finder):
     cdef index* states = arena.indices_of(finder.count, FREE)
     cdef index length = 0, start = 0, steps = 0, a, b
     cdef Least found
+    deep &= finder.clusters.rule != WARD  # which merges small clusters first, in any order
     with nogil:
         while finder.clusters.count > 1 and not finder.spent:
             if length == 0:
@@ -85,6 +88,8 @@ cpdef follow_chain(Finder finder):
                 states[a] = states[b] = FREE
                 finder.merge(min(a, b), max(a, b), links[length + 1])
                 finder.tidy()
+                if deep and length == 0:
+                    chain[0], states[max(a, b)], length = max(a, b), CHAINED, 1
             elif found.at < 0 or states[found.at] == STUCK:
                 while length:
                     length -= 1

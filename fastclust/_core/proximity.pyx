@@ -4,7 +4,10 @@ from fastclust._core.clusters cimport Clusters
 from fastclust._core.filling cimport fill_matrix
 from fastclust._core.formulas cimport SINGLE, Merge
 from fastclust._core.kernels cimport PAD, Least, kernels
-from fastclust._core.primitives cimport INF, LINE, round_up
+from fastclust._core.primitives cimport INF, LINE, prefetch, round_up
+
+cdef enum:
+    AHEAD = 24  # entries of a column that are fetched early
 
 
 cpdef index row_length(index count):
@@ -47,9 +50,14 @@ cdef class Proximities(Finder):
 
     cdef double* current_row(self, index a) noexcept nogil:
         cdef double* row = self.rows[a]
+        cdef double** rows = self.rows
+        cdef const index* young = self.young
         cdef index i = self.young_count - 1, stamp = self.stamps[a]
-        while i >= 0 and self.births[self.young[i]] > stamp:
-            row[self.young[i]] = self.rows[self.young[i]][a]
+        while i >= 0 and self.births[young[i]] > stamp:
+            if i >= AHEAD:
+                prefetch(rows[young[i - AHEAD]] + a)
+                prefetch(row + young[i - AHEAD])
+            row[young[i]] = rows[young[i]][a]
             i -= 1
         row[a], self.stamps[a] = INF, self.merges
         return row

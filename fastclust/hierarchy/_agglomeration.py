@@ -114,7 +114,7 @@ def _merge(
         return
     if rounds:
         merge_in_rounds(finder)
-    follow_chain(finder)
+    follow_chain(finder, deep=isinstance(finder, Proximities))
 
 
 def _without_matrix(
