@@ -19,7 +19,18 @@ from ._typing import Array, Floats, Indices
 
 # These place each row without a look at the others, so an index outlasts one call.
 ROWWISE = frozenset(
-    "chebyshev cityblock correlation cosine euclidean haversine l1 l2 manhattan sqeuclidean".split()
+    [
+        "chebyshev",
+        "cityblock",
+        "correlation",
+        "cosine",
+        "euclidean",
+        "haversine",
+        "l1",
+        "l2",
+        "manhattan",
+        "sqeuclidean",
+    ]
 )
 HEADROOM = 2.0**20  # times the known rows' extent: what their float32 bounds can take
 FEW_QUERIES = 256  # fewer are answered by tiles in less time than a tree takes to build
@@ -29,30 +40,29 @@ TREE_COST = 300  # nanoseconds of tiles, for one query, that a tree cannot beat
 class Lookup:
     """Safe to share between threads."""
 
-    def __init__(self, known: Array, metric: str, options: dict[str, Any]) -> None:
-        self.known, self._metric, self._options = known, metric, options
+    def __init__(self, known: Array, metric: str, options: dict[str, Any], rank: int) -> None:
+        self.known, self._metric, self._options, self._rank = known, metric, options, rank
         self._lasting = self._lasting_index()
 
-    def nearest(self, table: Table, rank: int, within: float) -> tuple[Indices, Floats]:
+    def nearest(self, table: Table, within: float) -> tuple[Indices, Floats]:
         """As `Neighbourly._nearest`."""
-        count, rows = len(self.known), self._placed(table)
+        count, queries, rows = len(self.known), len(table.points), self._placed(table)
         if self._lasting and rows is not None:
-            (index, finish), exponent, first = self._lasting, 0, 0
-            source = index.source
-        else:
-            both = Table.of(self.known, "the training data").stacked(table, "X and the training data")
-            source, exponent = from_points(both, self._metric, **self._options)
-            index, finish, first = None, source.defer_finish(), count
-        with teamwork(len(table.points) * count * source.cost) as team:
-            index = index or _index(team, source, count, len(table.points) > FEW_QUERIES)
-            asked = np.arange(first, first + len(table.points), dtype=np.intp)
-            nearest, distances = index.nearest(team, rank, asked, rows)
-        if within < np.inf:  # to the last bit as in a fit
-            far = distances > Distances(source, exponent).deferred(within, finish)
+            index, finish = self._lasting
+            scaled, first = Distances(index.source), 0
+        else:  # the new rows join the known ones in one source
+            known = Table.of(self.known, "the training data")
+            both = known.stacked(table, "X and the training data")
+            scaled, first = from_points(both, self._metric, **self._options), count
+            index, finish = None, scaled.source.defer_finish()
+        with teamwork(queries * count * scaled.source.cost) as team:
+            index = index or _index(team, scaled.source, count, self._rank, queries > FEW_QUERIES)
+            asked = np.arange(first, first + queries, dtype=np.intp)
+            nearest, distances = index.nearest(team, self._rank, asked, rows)
+        far = distances > scaled.deferred(within, finish)  # to the last bit as in a fit
         apply_finish(finish, distances.reshape(-1))
-        unshift(distances, exponent)
-        if within < np.inf:
-            distances[far] = np.inf
+        unshift(distances, scaled.exponent)
+        np.putmask(distances, far, np.inf)
         return nearest, distances
 
     def _lasting_index(self) -> tuple[Index, int] | None:
@@ -64,7 +74,7 @@ class Lookup:
             return None
         finish = source.defer_finish()
         with teamwork(50 * source.count * source.cost, silent=True) as team:
-            index = _index(team, source, source.count, True)
+            index = _index(team, source, source.count, self._rank, True)
         return (index, finish) if index.takes_rows else None
 
     def _placed(self, table: Table) -> Floats | None:
@@ -74,14 +84,13 @@ class Lookup:
         known = self._lasting[0].source
         source, exponent = from_points(table, self._metric)
         assert isinstance(source, Points)
-        if isinstance(source, Euclidean) and isinstance(known, Euclidean):
-            if source.extent > HEADROOM * known.extent:
-                return None
-        return None if exponent else source.array
+        reach = HEADROOM * known.extent if isinstance(known, Euclidean) else np.inf
+        beyond = isinstance(source, Euclidean) and source.extent > reach
+        return None if exponent or beyond else source.array
 
 
-def _index(team: Team, source: Source, count: int, by_tree: bool) -> Index:
-    by_tree &= count * source.cost > TREE_COST or isinstance(source, Embedded)
+def _index(team: Team, source: Source, count: int, rank: int, by_tree: bool) -> Index:
+    by_tree &= rank * count * source.cost > TREE_COST or isinstance(source, Embedded)
     tree = pruning_tree(team, source, count=count) if by_tree else None
     exact = not isinstance(source, Euclidean) or source.is_direct or isinstance(source, Embedded)
     return Index(team, source, source if exact or tree else lower_bounds(source), count, tree)

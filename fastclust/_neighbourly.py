@@ -71,8 +71,8 @@ class Neighbourly(Estimator):
             return nearest, np.where(distances <= within, distances, np.inf)
         lookup = _lookups.get(self)
         if lookup is None or lookup.known is not self._known:
-            lookup = _lookups[self] = Lookup(self._known, self._metric, self._options)
-        return lookup.nearest(table, rank, within)
+            lookup = _lookups[self] = Lookup(self._known, self._metric, self._options, rank)
+        return lookup.nearest(table, within)
 
     def _nearest_in_bands(self, rows: Array, rank: int) -> tuple[Indices, Floats]:
         nearest, distances = np.empty(len(rows), np.intp), np.empty((2, len(rows)))

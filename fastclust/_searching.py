@@ -5,31 +5,76 @@ from __future__ import annotations
 import numpy as np
 
 from ._core.clusters import Clusters
+from ._core.exhaustive import link_on_matrix
 from ._core.kdtree import WIDTH_LIMIT, KdTree
 from ._core.neighbours import Neighbours, PassNeighbours, TreeNeighbours
 from ._core.points import Euclidean
 from ._core.queries import Index
 from ._core.source import Source
 from ._core.team import Team
-from ._typing import Floats
+from ._core.tree import Tree
+from ._typing import Floats, Indices
 
 TREE_SHARE = 1 / 8  # of the points that a search may read, since tiles are far faster for each
 LEAST_READ = 32  # by any search
+LIST_COST = 90_000  # of keeping the list of one point through a pass
+LEAST_CLUMPED = 4000  # points from which it pays to sort them by clumps
+CLUMP, MOST_CLUMPS = 100, 1000
 SPARE = 6  # places in a list beyond the rank asked for, which let lower bounds prove it
 LONGEST_LIST = 64  # a list costs memory for each place, and time for each place squared
 
 
 def pruning_tree(
-    team: Team, source: Source, widest: int = WIDTH_LIMIT, count: int | None = None
+    team: Team, source: Source, count: int | None = None, pass_cost: float | None = None
 ) -> KdTree | None:
-    """A tree of the first `count` points, if a sample of searches reads few of them."""
-    if not isinstance(source, Euclidean) or source.width > widest:
-        return None
+    """A tree of the first `count` points, if a sample of searches reads few of them.
+
+    `pass_cost` is what tiles would spend on one point; by default, as much as reading them all.
+    """
     count = source.count if count is None else count
-    if count * TREE_SHARE < LEAST_READ:
+    reads = TREE_SHARE * (count if pass_cost is None else min(count, pass_cost))
+    if not isinstance(source, Euclidean) or source.width > WIDTH_LIMIT or reads < LEAST_READ:
         return None
     tree = KdTree(team, source, count)
-    return tree if tree.reads_under(count * TREE_SHARE) else None
+    return tree if tree.reads_under(reads) else None
+
+
+def arrange(
+    team: Team, source: Source, searches: float, widest: int = WIDTH_LIMIT
+) -> tuple[KdTree | None, Indices | None]:
+    """Renumber the points for neighbour lists. Returns a tree if one pays, and the former numbers.
+
+    `searches` is how many a tree would have to make for each point, in place of one pass.
+    """
+    if not isinstance(source, Euclidean):
+        return None, None
+    # Measured in coordinates read. Tiles work in float32, and gain on a tree as points get wider.
+    coordinates = LIST_COST + source.count * (4 + source.width / 12) / searches
+    tree = None
+    if source.width <= widest:
+        tree = pruning_tree(team, source, pass_cost=coordinates / source.width)
+    return tree, _renumber_by_clumps(team, source) if tree is None else tree.renumber()
+
+
+def _renumber_by_clumps(team: Team, source: Euclidean) -> Indices | None:
+    """Put near points together, so that a pass can skip tiles. Returns their former numbers.
+
+    Each point follows the nearest of a sample, and the sample is in the order of its dendrogram.
+    """
+    if source.count < LEAST_CLUMPED:
+        return None
+    step = max(CLUMP, source.count // MOST_CLUMPS)
+    sample = source.array[::step].copy()
+    Z = link_on_matrix(team, Euclidean(sample, "square", source.extent), "ward", None)
+    leaders = Euclidean(sample[Tree(Z, "Z").leaves()], "square", source.extent)
+    bounds = leaders.lower_bounds()
+    index = Index(team, leaders, bounds, leaders.count, None)
+    if not index.takes_rows:
+        return None
+    nearest, _ = index.nearest(team, 1, np.arange(source.count, dtype=np.intp), source.array)
+    former = nearest.astype(np.uint16).argsort(kind="stable")
+    source.select(former)
+    return former
 
 
 def lower_bounds(source: Source) -> Source:

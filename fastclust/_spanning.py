@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+from ._core.forest import Forest
 from ._core.reaching import span_on_matrix
 from ._core.source import Source
-from ._core.forest import Forest
 from ._core.spanning import PassForest, TreeForest
 from ._core.team import Team
-from ._searching import core_distances, lower_bounds, neighbour_lists, pruning_tree
+from ._searching import arrange, core_distances, lower_bounds, neighbour_lists
 from ._typing import Floats, Indices
 
 MATRIX_ROWS = 1000  # up to here a matrix is quicker than lists,
@@ -15,6 +15,7 @@ FEW_COLUMNS = 4  # and beyond this many columns, than a tree too
 MATRIX_RANK = 64  # cores beyond this rank are slow to pick from a row
 TREE_LIST_LENGTH = 6
 PASS_LIST_LENGTH = 16
+SEARCHES = 1.2  # of a tree, for each point
 FEW_COMPONENTS = 128  # each worker keeps an edge for each two of them
 WIDEST_TREE = 20  # beyond this, boxes do not prune the search for a way out of a cluster
 
@@ -28,11 +29,10 @@ def spanning_tree(
     multiplied by `core_factor`.
     """
     small = source.count <= MATRIX_ROWS and min_samples <= MATRIX_RANK
-    tree = pruning_tree(team, source, FEW_COLUMNS if small else WIDEST_TREE)
+    tree, former = arrange(team, source, SEARCHES, FEW_COLUMNS if small else WIDEST_TREE)
     if small and tree is None:
         joined = span_on_matrix(team, source, min_samples - 1, core_factor)
         return joined.ends, joined.heights
-    former = None if tree is None else tree.renumber()
     length = PASS_LIST_LENGTH if tree is None else TREE_LIST_LENGTH
     cores = None
     if min_samples == 1:

@@ -8,6 +8,7 @@ from fastclust.hierarchy import _agglomeration, _linkage
 
 TREE = {"BRIEF_ROWS": 0, "MATRIX_ROWS": 0, "SMALL": 4, "TREE_SHARE": np.inf, "WIDEST_TREE": 128}
 NO_TREE = {"BRIEF_ROWS": 0, "MATRIX_ROWS": 0, "SMALL": 4, "TREE_SHARE": 0}
+CLUMPS = {**NO_TREE, "LEAST_CLUMPED": 8, "CLUMP": 4}
 TINY_CACHE = {"LEAST_ROWS": 8, "_matrix_budget": lambda clusters: 0}
 SHORT_LISTS = {
     "LIST_LENGTH": 8,
@@ -21,6 +22,7 @@ PATHS = {
     "tree": {**TREE, "BOXED_WIDTH": 128},
     "lists from the tree": {**TREE, **SHORT_LISTS, "BOXED_WIDTH": 0},
     "lists": NO_TREE,
+    "clumps": CLUMPS,
     "short lists": {**NO_TREE, **SHORT_LISTS, "MATRIX_COST": np.inf},
     "lists to the end": {**NO_TREE, **TINY_CACHE, "CONTRACTION": 0},
     "row cache": {**NO_TREE, **TINY_CACHE, **SHORT_LISTS, "CONTRACTION": 1e9, "CACHE_YIELD": 1e9},
@@ -29,14 +31,16 @@ SEARCHES = {
     "matrix": {"TREE_SHARE": 0},
     "tree": TREE,
     "tree, short lists": {**TREE, **SHORT_LISTS, "LONGEST_LIST": 3},
-    "tiles": NO_TREE,
+    "tiles": CLUMPS,
     "tiles, short lists": {**NO_TREE, **SHORT_LISTS, "LONGEST_LIST": 8},
 }
 
 
 def force(monkeypatch, constants):
     for name, value in constants.items():
-        [module] = [m for m in (_agglomeration, _linkage, _searching, _spanning) if hasattr(m, name)]
+        [module] = [
+            m for m in (_agglomeration, _linkage, _searching, _spanning) if hasattr(m, name)
+        ]
         monkeypatch.setattr(module, name, value)
 
 

@@ -62,3 +62,22 @@ def test_a_rare_flag_is_no_outlier():
 def test_bad_input_is_named(function):
     with pytest.raises(ValueError, match="NaN at row 1, column 0"):
         function([[0], [np.nan]])
+
+
+def outliers_by_definition(X, threshold):
+    gaps = X.astype(float) - np.median(X.astype(float), axis=0)
+    above = np.quantile(gaps, 0.95, axis=0, method="lower")
+    below = np.quantile(-gaps, 0.95, axis=0, method="lower")
+    lengths = np.linalg.norm(1.6448536 * gaps / np.where(gaps < 0, below, above), axis=1)
+    middle, quartile, tail = np.quantile(lengths, [0.5, 0.75, 0.95], method="lower")
+    spread = max((quartile - middle) / 0.6744898, (tail - middle) / 1.6448536, 1)
+    return lengths > quartile + threshold * spread
+
+
+@pytest.mark.parametrize("shape", [(100, 1), (201, 5), (9000, 11)])
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_outliers_follow_their_definition(shape, dtype):
+    X = np.exp(noise(*shape)).astype(dtype)
+    expected = outliers_by_definition(X, 1.0)
+    assert expected.any()
+    assert_array_equal(find_outliers(X, 1.0), expected)

@@ -137,7 +137,8 @@ cdef class StreamFiller(Filler):
             for a in range(start, stop):
                 for b in range(count):
                     tile[(a - start) * SIDE + b] = reduced(
-                        self.largest, matrix[a * stride + left + b], matrix[(left + b) * stride + a], 1
+                        self.largest, matrix[a * stride + left + b],
+                        matrix[(left + b) * stride + a], 1,
                     )
                 self.layout.adjust(a, self.layout, left, count, tile + (a - start) * SIDE)
             self.write(tile, start, stop - start, left, count)

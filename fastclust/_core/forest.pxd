@@ -45,7 +45,8 @@ cdef class Forest(Clusters):
         cdef index rival = point if new else self.proposals[place]
         ballot.tags[tag % MEMORY], ballot.places[tag % MEMORY] = tag, place
         ballot.end += new
-        self.proposals[place] = point if beats(self.exits[point], self.exits[rival].value) else rival
+        cdef bint better = beats(self.exits[point], self.exits[rival].value)
+        self.proposals[place] = point if better else rival
 
     cdef inline void close_ballot(self, const Ballot* ballot, index stop) noexcept nogil:
         if ballot.end < stop:

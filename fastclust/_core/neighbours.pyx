@@ -2,6 +2,7 @@
 
 cimport cython
 
+from fastclust._core.balls cimport Balls
 from fastclust._core.clusters cimport Clusters
 from fastclust._core.formulas cimport AS_IS, Finish, finished
 from fastclust._core.heap cimport priority_queue
@@ -14,6 +15,9 @@ from fastclust._core.source cimport Source
 from fastclust._core.team cimport Task
 
 import numpy as np
+
+cdef enum:
+    FEW_GROUPS = 8  # too few to repay a search for those that are far apart
 
 
 cdef class Neighbours:
@@ -96,7 +100,9 @@ cdef class PassNeighbours(Neighbours):
     """
 
     cdef Layout layout
+    cdef Balls balls
     cdef double* tiles
+    cdef double* widest  # by group: the greatest of its limits
 
     def __init__(self, Clusters clusters, Source source, index length):
         cdef index count = source.count if clusters.singles and clusters.tags else clusters.count
@@ -110,18 +116,26 @@ cdef class PassNeighbours(Neighbours):
         self.team.begin("neighbours", count * (count + 1.0) / 2)
         with nogil:
             self.layout.arrange_all()
+        cdef index groups = self.layout.groups.size()
+        self.widest = self.arena.doubles_of(groups, INF)
+        if groups > FEW_GROUPS and clusters.singles and isinstance(clusters.source, Euclidean):
+            self.balls = Balls(self.layout, clusters.source)
+        with nogil:
             self.team.each(<Task>Neighbours.clear, self, self.count, SIDE)
-            self.team.each_pair(<Task>PassNeighbours.offer_tile, self, self.layout.groups.size())
+            self.team.each_pair(<Task>PassNeighbours.offer_tile, self, groups)
             finish_lists(self, deferred)
-        clusters.source.finish, self.layout = finish, None
+        clusters.source.finish, self.layout, self.balls = finish, None, None
 
     cdef int offer_tile(self, index i, index j, int worker) except -1 nogil:
         cdef double* tile = self.tiles + worker * SIDE * SIDE
         cdef Group* rows = &self.layout.groups[i]
         cdef Group* columns = &self.layout.groups[j]
-        self.layout.measure(i, self.layout, j, tile, SIDE, worker)
-        kernels().offer(&self.lists, tile, SIDE, rows.first, rows.count, columns.first,
-                        columns.count, i != j)
+        if self.balls is None or not self.balls.apart(i, j, max(self.widest[i], self.widest[j])):
+            self.layout.measure(i, self.layout, j, tile, SIDE, worker)
+            kernels().offer(&self.lists, tile, SIDE, rows.first, rows.count, columns.first,
+                            columns.count, i != j)
+            self.widest[i] = kernels().extent(self.lists.limits + rows.first, rows.count).high
+            self.widest[j] = kernels().extent(self.lists.limits + columns.first, columns.count).high
         return self.team.advance(rows.count * columns.count, worker)
 
 

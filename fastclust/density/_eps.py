@@ -10,7 +10,7 @@ from .._core.source import apply_finish
 from .._knee import knee
 from .._neighbourly import training_data
 from .._parallel import teamwork
-from .._searching import core_distances, pruning_tree
+from .._searching import arrange, core_distances
 from .._sources import from_data
 from .._survey import unshift
 from .._typing import Floats, Metric
@@ -38,7 +38,10 @@ def k_distances(
     source, exponent = from_data(training_data(X, metric, rank), metric, "X", **options)
     finish = source.defer_finish()
     with teamwork(source.count**2 / 2 * source.cost) as team:
-        distances, _ = core_distances(team, source, pruning_tree(team, source), rank)
+        tree, former = arrange(team, source, 1)
+        distances, _ = core_distances(team, source, tree, rank)
+    if former is not None:
+        distances[former] = distances.copy()
     apply_finish(finish, distances)
     unshift(distances, exponent)
     return distances

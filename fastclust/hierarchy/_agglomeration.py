@@ -27,7 +27,7 @@ from .._core.source import Source, apply_finish
 from .._core.team import Team
 from .._core.treefinder import TreeFinder
 from .._machine import require_memory
-from .._searching import lower_bounds, pruning_tree
+from .._searching import arrange, lower_bounds
 from .._spanning import spanning_tree
 from .._typing import Floats, Indices
 
@@ -141,14 +141,15 @@ def _on_distinct(
 ) -> tuple[Indices, Floats]:
     if method == "single":
         return spanning_tree(team, source)
-    tree = pruning_tree(team, source)
+    tree, former = arrange(team, source, 3 if _has_centroids(source, method) else 1)
+    if former is not None and weights is not None:
+        weights = weights[former]
     if tree is None:
         clusters = _by_passes(team, source, method, weights)
-        return clusters.ends, clusters.heights
-    assert isinstance(source, Euclidean)
-    former = tree.renumber()
-    clusters = _by_tree(team, source, method, None if weights is None else weights[former], tree)
-    return former.take(clusters.ends), clusters.heights
+    else:
+        assert isinstance(source, Euclidean)
+        clusters = _by_tree(team, source, method, weights, tree)
+    return clusters.ends if former is None else former.take(clusters.ends), clusters.heights
 
 
 def _has_centroids(source: Source, method: str) -> bool:

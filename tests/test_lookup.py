@@ -1,0 +1,77 @@
+"""The search behind `predict`, against a full matrix of distances."""
+
+import copy
+import gc
+import pickle
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import fastclust
+from fastclust import _lookup, _neighbourly
+from fastclust._table import Table
+
+from .datasets import HARD, blobs, noise, suited_to
+from .oracles import METRICS
+
+pytestmark = pytest.mark.kernels
+
+
+@pytest.fixture(params=["tiles", "tree"])
+def each_index(request, monkeypatch):
+    monkeypatch.setattr(_lookup, "TREE_COST", 0 if request.param == "tree" else np.inf)
+    monkeypatch.setattr("fastclust._searching.TREE_SHARE", np.inf if request.param == "tree" else 0)
+
+
+def assert_finds(known, new, metric="euclidean", rank=1):
+    lookup = _lookup.Lookup(known, metric, {}, rank)
+    nearest, distances = lookup.nearest(Table.of(new, "X"), np.inf)
+    full = fastclust.cdist(new, known, metric)
+    assert_allclose(distances, np.sort(full)[:, [0, rank - 1]].T, rtol=1e-9, atol=1e-14)
+    assert_allclose(full[np.arange(len(new)), nearest], distances[0], rtol=1e-9, atol=1e-14)
+    return nearest, full
+
+
+@pytest.mark.usefixtures("each_index")
+@pytest.mark.parametrize("metric", METRICS)
+@pytest.mark.parametrize(("width", "rank"), [(3, 1), (3, 40), (36, 1), (36, 5)])
+def test_every_metric(metric, width, rank):
+    X = suited_to(metric, 900, width)
+    assert_finds(X[:600], X[600:], metric, rank)
+
+
+@pytest.mark.usefixtures("each_index")
+@pytest.mark.parametrize("kind", HARD)
+@pytest.mark.parametrize("width", [2, 36])
+def test_hard_inputs(kind, width):
+    X = HARD[kind](900, width)
+    assert_finds(X[::2].copy(), X[1::3].copy(), rank=3)
+
+
+@pytest.mark.usefixtures("each_index")
+@pytest.mark.parametrize("width", [2, 36])
+def test_the_first_of_tied_rows_wins(width):
+    X = np.random.default_rng(0).integers(3, size=(900, width)).astype(float)
+    nearest, full = assert_finds(np.tile(X[:300], (2, 1)), X[200:])
+    assert_array_equal(nearest, full.argmin(axis=1))
+
+
+@pytest.mark.parametrize("known_scale", [1e-200, 1, 1e200])
+@pytest.mark.parametrize("factor", [1e-30, 1e5, 1e30])
+def test_new_rows_of_another_magnitude(known_scale, factor):
+    assert_finds(noise(300, 40) * known_scale, noise(20, 40, seed=1) * known_scale * factor)
+
+
+def test_the_index_follows_refits_and_stays_out_of_copies():
+    X, model = blobs(400, 2), fastclust.AgglomerativeClustering(5)
+    stored = pickle.dumps(model.fit(X))
+    assert_array_equal(model.predict(X), model.labels_)
+    assert pickle.dumps(model) == stored
+    twin = copy.copy(model)
+    assert_array_equal(model.fit(-X[::-1]).predict(-X[::-1]), model.labels_)
+    assert_array_equal(twin.predict(X), twin.labels_)
+    gc.collect()
+    held = len(_neighbourly._lookups)
+    del model, twin
+    assert len(_neighbourly._lookups) == held - 2
