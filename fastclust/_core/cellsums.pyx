@@ -9,6 +9,7 @@ from fastclust._core.team cimport Task, Team
 import numpy as np
 
 cdef enum:
+    BAND = 16  # rows of a tile that stays in the first-level cache
     STRIP = 64  # columns in one task of a partial pass
 
 
@@ -31,7 +32,7 @@ cdef class CellSums:
         cdef bint joined
         self.team, self.source, self.arena = team, source, Arena()
         self.order, self.cells, self.cell_count = order, cells, cell_count
-        self.band = SIDE if source.cost >= DEAR else PAD
+        self.band = SIDE if source.cost >= DEAR else BAND
         self.ones = self.arena.doubles_of(SIDE, 1)
         self.tiles = self.arena.doubles_of(team.size * self.band * SIDE, 0)
         self.packing, self.ends = Packing(source, count), self.arena.indices(count)

@@ -25,7 +25,7 @@ cdef class Source:
         return Block(0, NULL, data, arena.doubles(capacity), NULL)
 
     cdef Block cut(self, const Block* block, index start, index count) noexcept nogil:
-        """Up to `count` points of a block, from a multiple of PAD."""
+        """Up to `count` points of a block, from a multiple of PAD; or for rows, of half that."""
         return Block(min(count, block.count - start), block.ids + start,
                      block.data + start * self.point_bytes, block.norms + start, block.table)
 

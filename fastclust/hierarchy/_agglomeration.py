@@ -189,7 +189,7 @@ def _by_passes(team: Team, source: Source, method: str, weights: Floats | None) 
         clusters = Centroids(team, source, method, weights, method in ("average", "weighted"))
         if method in UNSORTED:
             bounds = lower_bounds(clusters.source)
-            finder = ScanFinder(clusters, bounds, PassNeighbours(clusters, bounds, 8))
+            finder = ScanFinder(clusters, bounds, PassNeighbours(clusters, bounds, LIST_LENGTH))
             _merge(team, clusters, finder, closest_first=True)
     else:
         clusters = Members(team, source, method, weights)

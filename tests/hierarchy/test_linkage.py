@@ -51,11 +51,12 @@ def test_small_inputs_break_ties_as_scipy_does(method, X):
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_one_tie_among_many_points_falls_as_in_scipy(seed):
+@pytest.mark.parametrize("method", ["single", "ward"])
+def test_one_tie_among_many_points_falls_as_in_scipy(method, seed):
     rng = np.random.default_rng(seed)
     tied = [[[50, 0], [51, 0], [52, 0]], [[50, 0], [51, 0], [60, 0], [61, 0]]][seed % 2]
     X = rng.permutation(np.vstack([noise(500, 2), tied]))
-    assert_same_tree(fastclust.linkage(X, "ward"), hierarchy.linkage(X, "ward"))
+    assert_same_tree(fastclust.linkage(X, method), hierarchy.linkage(X, method))
 
 
 def children_from_r(merge):

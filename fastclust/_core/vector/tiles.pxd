@@ -5,7 +5,7 @@
 
 from libc.stdint cimport uint64_t
 
-from fastclust._core.formulas cimport ROOT, finished
+from fastclust._core.formulas cimport ROOT, Finish, finished
 from fastclust._core.kernels cimport (
     BRAYCURTIS, CANBERRA, CHEBYSHEV, CITYBLOCK, HAMMING, JACCARD, MINKOWSKI, PRODUCT, PRODUCT32,
     SLAB, SQUARES, SQUARES_BELOW, Block, Formula, Metric,
@@ -41,11 +41,11 @@ cdef inline const char* locate(const Block* block, size_t point, size_t width,
 
 cdef inline bint takes_roots(const Metric* metric) noexcept nogil:
     """The commonest finish is done in the patch, where it overlaps with the next one's sums."""
-    return metric.formula == SQUARES and metric.finish == ROOT and metric.doubt == 0
+    return metric.finish == ROOT and (metric.formula == PRODUCT or metric.doubt == 0)
 
 
-cdef inline void emit(Target* to, index row, index column, vec value) noexcept nogil:
-    cdef vec result = finished(to.metric.finish, value), floor
+cdef inline void emit(Finish finish, Target* to, index row, index column, vec value) noexcept nogil:
+    cdef vec result = finished(finish, value), floor
     if to.metric.doubt > 0:
         floor = to.metric.doubt * (to.rows.norms[row] + load(to.columns.norms + column))
         to.doubtful |= less_bits(value, floor)
@@ -138,6 +138,7 @@ cdef inline void product_patch(const pack* _kind, int height, Target* to, index 
     cdef pack[MOST_ROWS][2] total
     cdef double* out
     cdef vec before
+    cdef bint rooted = pack is vec and stop == width and takes_roots(to.metric)
     for c in range(2):
         y[c] = <const pack*>locate(to.columns, column + c * lanes, width, itemsize)
         for r in range(height):
@@ -153,8 +154,11 @@ cdef inline void product_patch(const pack* _kind, int height, Target* to, index 
                 at = column + c * lanes + half * LANES
                 before = (load(out + at) if start else
                           to.rows.norms[row + r] + load(to.columns.norms + at))
-                store(out + at,
-                      multiply_add(splat(to.metric.parameter), widen(total[r][c], half), before))
+                before = multiply_add(splat(to.metric.parameter), widen(total[r][c], half), before)
+                if rooted:
+                    emit(ROOT, to, row + r, at, before)
+                else:
+                    store(out + at, before)
 
 
 cdef inline void patch(Formula formula, int height, Target* to, index row, index column,
@@ -183,7 +187,7 @@ cdef inline void band(Formula formula, int height, Target* to, index row, index 
     if to.metric.finish or to.metric.doubt > 0:
         for r in range(row, row + height):
             for column from first <= column < last by LANES:
-                emit(to, r, column, load(to.out + r * to.stride + column))
+                emit(to.metric.finish, to, r, column, load(to.out + r * to.stride + column))
 
 
 cdef inline void cover(Formula formula, int height, Target* to) noexcept nogil:
