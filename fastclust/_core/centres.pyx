@@ -3,7 +3,7 @@
 cimport cython
 from libc.string cimport memcpy
 
-from fastclust._core.kernels cimport BATCH, kernels
+from fastclust._core.kernels cimport BATCH, NARROW, kernels
 from fastclust._core.primitives cimport INF, LINE
 from fastclust._core.strided cimport Strided, strided
 from fastclust._core.team cimport Task
@@ -30,7 +30,8 @@ cdef class Centres:
     """Lanes for `count` centres, in up to 64 groups that a comparison can leave out."""
 
     def __init__(self, Team team, index count, index width, bint single):
-        cdef index lanes = 2 * LINE if single else LINE, panels = (count + lanes - 1) // lanes, k
+        cdef index lanes = 2 * LINE if single and width > NARROW else LINE, k
+        cdef index panels = (count + lanes - 1) // lanes
         cdef index per_group = (panels + 63) // 64
         self.arena, self.stride = Arena(), panels * lanes
         self.panels = Panels(width, single, count, lanes, panels, per_group,
@@ -40,7 +41,7 @@ cdef class Centres:
         self.all_groups = ~<uint64_t>0 >> (64 - self.groups)
         self.scratch = self.arena.doubles_of(team.size * BATCH * self.stride, INF)
         for k in range((panels - 1) * width * lanes, panels * width * lanes):  # spare lanes
-            if single:
+            if lanes > LINE:
                 (<float*>self.panels.data)[k] = INF
             else:
                 (<double*>self.panels.data)[k] = INF
@@ -51,7 +52,7 @@ cdef class Centres:
         cdef Rows table = rows[0]
         cdef char* data = self.panels.data
         self.panels.ids[lane] = id
-        if self.panels.single:
+        if lanes > LINE:
             for k in range(width):
                 (<float*>data)[start + k * lanes] = <float>value_at(&table, row, k)
         else:

@@ -75,10 +75,10 @@ cdef struct Query:
     int (*visit)(Query*, index id, double key) except -1 nogil
     index work  # counts the panels read
 
-# k-means centres in their points' own precision: panels of one cache line for each column.
+# k-means centres: panels of one cache line for each column. They are float32 for wide float32 rows.
 cdef struct Panels:
     index width
-    bint single  # float32
+    bint single  # whether the rows are float32
     index centres
     index lanes  # centres in a panel
     index count

@@ -1,6 +1,7 @@
 # Compares rows, read in place, with packed k-means centres. Differences are taken first, so the
 # error is relative to each distance, wherever the data lie.
 
+from cython cimport floating
 from libc.stdint cimport uint64_t
 
 from fastclust._core.kernels cimport BATCH, Panels
@@ -13,7 +14,14 @@ cdef enum:
     VECTORS = LINE // LANES  # in a cache line
 
 
-cdef inline void measure_part(const pack* lines, int count, const char** rows, index width,
+cdef inline pack spread(const pack* _kind, const floating* row, index k) noexcept nogil:
+    if pack is vec:
+        return splat(row[k])
+    else:
+        return splat_lane(<const fvec*>row, k)
+
+
+cdef inline void measure_part(const pack* lines, int count, const floating** rows, index width,
                               double* out, index stride) noexcept nogil:
     """`count` vectors of each line against BATCH / count rows, so that eight sums are in flight."""
     cdef pack[BATCH] total
@@ -22,12 +30,12 @@ cdef inline void measure_part(const pack* lines, int count, const char** rows, i
     cdef index step = LINE * sizeof(double) // sizeof(pack), k
     for r in range(BATCH // count):
         for v in range(count):
-            gap = lines[v] - splat_lane(<const pack*>rows[r], 0)
+            gap = lines[v] - spread(lines, rows[r], 0)
             total[r * count + v] = gap * gap
     for k in range(1, width):
         for r in range(BATCH // count):
             for v in range(count):
-                gap = lines[k * step + v] - splat_lane(<const pack*>rows[r], k)
+                gap = lines[k * step + v] - spread(lines, rows[r], k)
                 total[r * count + v] = multiply_add(gap, gap, total[r * count + v])
     for r in range(BATCH // count):
         for v in range(count):
@@ -36,8 +44,8 @@ cdef inline void measure_part(const pack* lines, int count, const char** rows, i
                       widen(total[r * count + v], half))
 
 
-cdef inline void measure_panel(const pack* lines, index centres, const char** rows, index width,
-                               double* out, index stride) noexcept nogil:
+cdef inline void measure_panel(const pack* lines, index centres, const floating** rows,
+                               index width, double* out, index stride) noexcept nogil:
     """Lanes beyond the last centre's vector are left as they are."""
     cdef index lanes = sizeof(pack) // (sizeof(double) if pack is vec else sizeof(float))
     cdef index vectors = (centres + lanes - 1) // lanes, v, r
@@ -54,18 +62,23 @@ cdef inline void measure(const Panels* panels, const char** rows, uint64_t group
     cdef index lanes = panels.lanes, width = panels.width, stride = panels.count * lanes
     cdef index first, panel, centres
     cdef const char* data
+    cdef double* at
     while groups:
         first = lowest_bit(groups) * panels.per_group
         groups &= groups - 1
         for panel in range(first, min(first + panels.per_group, panels.count)):
             data = panels.data + panel * width * LINE * sizeof(double)
             centres = lanes if VECTORS == 1 else min(panels.centres - panel * lanes, lanes)
-            if panels.single:
-                measure_panel(<const fvec*>data, min(centres, 2 * LINE), rows, width,
-                              out + panel * lanes, stride)
+            at = out + panel * lanes
+            if lanes > LINE:
+                measure_panel(<const fvec*>data, min(centres, 2 * LINE), <const float**>rows, width,
+                              at, stride)
+            elif panels.single:
+                measure_panel(<const vec*>data, min(centres, LINE), <const float**>rows, width, at,
+                              stride)
             else:
-                measure_panel(<const vec*>data, min(centres, LINE), rows, width,
-                              out + panel * lanes, stride)
+                measure_panel(<const vec*>data, min(centres, LINE), <const double**>rows, width, at,
+                              stride)
 
 
 cdef inline void save(const double* squares, index stride, index count, const double* own,

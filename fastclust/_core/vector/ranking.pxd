@@ -57,9 +57,9 @@ cdef inline void rank_wide(const Panels* panels, const double* squares, uint64_t
 
 cdef inline bint rank_narrow(const floating** rows, index width, const Panels* panels,
                              uint64_t groups, Ranks* ranks, bint by_id) noexcept nogil:
-    """Each row has a lane from the start. Sums are in float64. Tells whether any lane is tied."""
-    cdef index lanes = LINE * sizeof(double) // sizeof(floating), first, panel, c, k, v
-    cdef const floating* lines
+    """Each row has a lane from the start. Tells whether any lane is tied."""
+    cdef index first, panel, c, k, v
+    cdef const double* lines
     cdef vec[NARROW][VECTORS] points
     cdef vec total, gap
     cdef bint tied = False
@@ -71,15 +71,15 @@ cdef inline bint rank_narrow(const floating** rows, index width, const Panels* p
         first = lowest_bit(groups) * panels.per_group
         groups &= groups - 1
         for panel in range(first, min(first + panels.per_group, panels.count)):
-            lines = <const floating*>panels.data + panel * lanes * width
-            for c in range(min(lanes, panels.centres - panel * lanes)):
+            lines = <const double*>panels.data + panel * LINE * width
+            for c in range(min(LINE, panels.centres - panel * LINE)):
                 for v in range(VECTORS):
                     gap = points[0][v] - splat(lines[c])
                     total = gap * gap
                     for k in range(1, width):
-                        gap = points[k][v] - splat(lines[k * lanes + c])
+                        gap = points[k][v] - splat(lines[k * LINE + c])
                         total = multiply_add(gap, gap, total)
-                    rank(ranks + v, total, splat(panels.ids[panel * lanes + c]), by_id)
+                    rank(ranks + v, total, splat(panels.ids[panel * LINE + c]), by_id)
     for v in range(VECTORS):
         tied |= less_bits(ranks[v].best, ranks[v].second) != ALL_LANES
     return tied
