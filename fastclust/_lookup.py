@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from ._core.points import Embedded, Euclidean, Points
+from ._core.points import Embedded, Euclidean, Points, Sphere
 from ._core.queries import Index
 from ._core.source import Source, apply_finish
 from ._core.team import Team
 from ._parallel import teamwork
-from ._searching import lower_bounds, pruning_tree
+from ._searching import filter_for, pruning_tree
 from ._sources import from_points
 from ._survey import unshift
 from ._table import Distances, Table
@@ -34,6 +34,7 @@ ROWWISE = frozenset(
 )
 HEADROOM = 2.0**20  # times the known rows' extent: what their float32 bounds can take
 FEW_QUERIES = 256  # fewer are answered by tiles in less time than a tree takes to build
+BUILD_COST = 50  # of an index, in pairs for each point
 TREE_COST = 300  # nanoseconds of tiles, for one query, that a tree cannot beat
 
 
@@ -59,6 +60,12 @@ class Lookup:
             index = index or _index(team, scaled.source, count, self._rank, queries > FEW_QUERIES)
             asked = np.arange(first, first + queries, dtype=np.intp)
             nearest, distances = index.nearest(team, self._rank, asked, rows)
+        if isinstance(scaled.source, Embedded):  # a tree holds rounded positions
+            pairs, others = scaled.source, nearest
+            if rows is not None:
+                pairs = Sphere(np.concatenate([table.points, self.known[nearest]]))
+                others = asked + queries
+            distances[: 1 + (self._rank == 1)] = pairs.squares(asked, others)
         far = distances > scaled.deferred(within, finish)  # to the last bit as in a fit
         apply_finish(finish, distances.reshape(-1))
         unshift(distances, scaled.exponent)
@@ -73,7 +80,7 @@ class Lookup:
         if exponent:
             return None
         finish = source.defer_finish()
-        with teamwork(50 * source.count * source.cost, silent=True) as team:
+        with teamwork(BUILD_COST * source.count * source.cost, silent=True) as team:
             index = _index(team, source, source.count, self._rank, True)
         return (index, finish) if index.takes_rows else None
 
@@ -92,5 +99,5 @@ class Lookup:
 def _index(team: Team, source: Source, count: int, rank: int, by_tree: bool) -> Index:
     by_tree &= rank * count * source.cost > TREE_COST or isinstance(source, Embedded)
     tree = pruning_tree(team, source, count=count) if by_tree else None
-    exact = not isinstance(source, Euclidean) or source.is_direct or isinstance(source, Embedded)
-    return Index(team, source, source if exact or tree else lower_bounds(source), count, tree)
+    exact = tree is not None or isinstance(source, Embedded)  # whose tiles settle their own doubts
+    return Index(team, source, source if exact else filter_for(source), count, tree)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
-from weakref import WeakKeyDictionary
+from weakref import finalize
 
 import numpy as np
 
@@ -21,8 +21,8 @@ if TYPE_CHECKING:
 
 BAND = 1 << 22  # distances held at a time
 
-# Beside the models and not in them, so that they are no part of a pickle or a copy.
-_lookups: WeakKeyDictionary[Estimator, Lookup] = WeakKeyDictionary()
+# By each model's id, and not in it, so that they are no part of a pickle or a copy.
+_lookups: dict[int, Lookup | None] = {}
 
 
 def training_data(X: ArrayLike, metric: Metric, least: int = 1) -> Array:
@@ -45,7 +45,8 @@ class Neighbourly(Estimator):
         self, X: object, data: Array, options: dict[str, Any], rows: Indices | None = None
     ) -> None:
         self._remember_columns(X, data.shape[1])
-        _lookups.pop(self, None)
+        if id(self) in _lookups:
+            _lookups[id(self)] = None
         self._metric = self.metric
         if self.metric == "precomputed":
             self._options, self._known = {}, np.arange(len(data)) if rows is None else rows
@@ -69,10 +70,16 @@ class Neighbourly(Estimator):
         if self._metric == "precomputed" or callable(self._metric):
             nearest, distances = self._nearest_in_bands(rows, rank)
             return nearest, np.where(distances <= within, distances, np.inf)
-        lookup = _lookups.get(self)
+        return self._lookup(self._metric, rank).nearest(table, within)
+
+    def _lookup(self, metric: str, rank: int) -> Lookup:
+        """Built at the first call after a fit, which must fix the rank."""
+        if id(self) not in _lookups:
+            finalize(self, _lookups.pop, id(self), None)
+        lookup = _lookups.get(id(self))
         if lookup is None or lookup.known is not self._known:
-            lookup = _lookups[self] = Lookup(self._known, self._metric, self._options, rank)
-        return lookup.nearest(table, within)
+            lookup = _lookups[id(self)] = Lookup(self._known, metric, self._options, rank)
+        return lookup
 
     def _nearest_in_bands(self, rows: Array, rank: int) -> tuple[Indices, Floats]:
         nearest, distances = np.empty(len(rows), np.intp), np.empty((2, len(rows)))

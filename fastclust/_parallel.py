@@ -53,7 +53,7 @@ if hasattr(os, "register_at_fork"):
 def teamwork(work: float, *, silent: bool = False) -> AbstractContextManager[Team]:
     """The team for a call of about `work` nanoseconds."""
     progress = not silent and settings().progress
-    if work < 2 * WORK_PER_THREAD and not progress:
+    if work < 2 * WORK_PER_THREAD and progress is False:
         return Team()
     return _staffed(work, progress)
 
@@ -61,8 +61,9 @@ def teamwork(work: float, *, silent: bool = False) -> AbstractContextManager[Tea
 @contextmanager
 def _staffed(work: float, progress: bool | Progress) -> Iterator[Team]:
     size = max(int(min(thread_count(), work / WORK_PER_THREAD)), 1)
+    given = progress if callable(progress) else None
     with (
-        closing(Bar()) if progress is True else nullcontext(progress or None) as report,
+        closing(Bar()) if progress is True else nullcontext(given) as report,
         Team(size, report) as team,
     ):
         _pool.staff(team)

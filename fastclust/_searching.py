@@ -4,24 +4,24 @@ from __future__ import annotations
 
 import numpy as np
 
+from ._clumps import renumber_by_clumps
 from ._core.clusters import Clusters
-from ._core.exhaustive import link_on_matrix
 from ._core.kdtree import WIDTH_LIMIT, KdTree
 from ._core.neighbours import Neighbours, PassNeighbours, TreeNeighbours
 from ._core.points import Euclidean
 from ._core.queries import Index
 from ._core.source import Source
 from ._core.team import Team
-from ._core.tree import Tree
 from ._typing import Floats, Indices
 
 TREE_SHARE = 1 / 8  # of the points that a search may read, since tiles are far faster for each
 LEAST_READ = 32  # by any search
-LIST_COST = 90_000  # of keeping the list of one point through a pass
-LEAST_CLUMPED = 4000  # points from which it pays to sort them by clumps
-CLUMP, MOST_CLUMPS = 100, 1000
 SPARE = 6  # places in a list beyond the rank asked for, which let lower bounds prove it
 LONGEST_LIST = 64  # a list costs memory for each place, and time for each place squared
+
+# In coordinates read, at a tile's pace:
+LIST_COST = 90_000  # of keeping the list of one point through a pass
+PAIR_COST, COLUMN_COST = 4, 1 / 12  # of one pair in a pass, which works in float32
 
 
 def pruning_tree(
@@ -48,38 +48,23 @@ def arrange(
     """
     if not isinstance(source, Euclidean):
         return None, None
-    # Measured in coordinates read. Tiles work in float32, and gain on a tree as points get wider.
-    coordinates = LIST_COST + source.count * (4 + source.width / 12) / searches
+    coordinates = LIST_COST + source.count * (PAIR_COST + COLUMN_COST * source.width) / searches
     tree = None
     if source.width <= widest:
         tree = pruning_tree(team, source, pass_cost=coordinates / source.width)
-    return tree, _renumber_by_clumps(team, source) if tree is None else tree.renumber()
-
-
-def _renumber_by_clumps(team: Team, source: Euclidean) -> Indices | None:
-    """Put near points together, so that a pass can skip tiles. Returns their former numbers.
-
-    Each point follows the nearest of a sample, and the sample is in the order of its dendrogram.
-    """
-    if source.count < LEAST_CLUMPED:
-        return None
-    step = max(CLUMP, source.count // MOST_CLUMPS)
-    sample = source.array[::step].copy()
-    Z = link_on_matrix(team, Euclidean(sample, "square", source.extent), "ward", None)
-    leaders = Euclidean(sample[Tree(Z, "Z").leaves()], "square", source.extent)
-    bounds = leaders.lower_bounds()
-    index = Index(team, leaders, bounds, leaders.count, None)
-    if not index.takes_rows:
-        return None
-    nearest, _ = index.nearest(team, 1, np.arange(source.count, dtype=np.intp), source.array)
-    former = nearest.astype(np.uint16).argsort(kind="stable")
-    source.select(former)
-    return former
+    return tree, renumber_by_clumps(team, source) if tree is None else tree.renumber()
 
 
 def lower_bounds(source: Source) -> Source:
     """The cheapest source whose values are no larger: on squares, if it is another one."""
     return source.lower_bounds() if isinstance(source, Euclidean) else source
+
+
+def filter_for(source: Source) -> Source:
+    """As `lower_bounds`, but direct sums stay: a second measure may differ in the last bit."""
+    return (
+        lower_bounds(source) if isinstance(source, Euclidean) and not source.is_direct else source
+    )
 
 
 def neighbour_lists(team: Team, source: Source, tree: KdTree | None, length: int) -> Neighbours:

@@ -173,7 +173,7 @@ def squareform(X: ArrayLike, force: str = "no", checks: bool = True) -> Array:
 
 
 def _usual(out: Floats | None, options: dict[str, Any]) -> bool:
-    return out is None and not options and not settings().progress
+    return out is None and not options and settings().progress is False
 
 
 def _convert(condensed: Array, square: Array, *, to_square: bool) -> None:

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ._core.scaling import column_moments, normalize_rows, rescale_columns, sided_squares
+from ._core.outlying import add_squared_gaps
+from ._core.scaling import column_moments, normalize_rows, rescale_columns
 from ._parallel import teamwork
 from ._survey import finite_extent, safe_shift
 from ._typing import Array, Floats
@@ -20,7 +21,8 @@ __all__ = ["find_outliers", "normalize", "standardize"]
 QUARTILE = 0.6744897501960817  # of the standard normal distribution
 TAIL = 0.95  # the quantile that measures each side of a column, for `find_outliers`
 NORMAL_TAIL = 1.6448536269514722
-BAND, LEAST_BAND = 1 << 16, 8  # values, and columns, that are sorted at a time
+BAND, LARGEST_BAND = 1 << 16, 1 << 22  # values sorted at a time: in cache, and in time for Ctrl-C
+LINE = 8  # columns that one read from memory brings
 
 
 def _table(X: ArrayLike) -> Array:
@@ -126,34 +128,16 @@ def find_outliers(X: ArrayLike, threshold: float = 3.0) -> Array:
     """
     points, threshold = _table(X), as_real(threshold, "threshold", positive=True)
     finite_extent(points, "X")
-    squares, step = np.zeros(len(points)), max(BAND // len(points), LEAST_BAND)
+    squares = np.zeros(len(points))
+    step = max(BAND // len(points), min(LINE, LARGEST_BAND // len(points)), 1)
     for start in range(0, points.shape[1], step):
-        squares += _squared_gaps(points[:, start : start + step].T.copy())
-    distances = np.sqrt(np.minimum(squares, 1e300))
-    ordered, last = np.sort(distances), len(points) - 1
-    middle, quartile, tail = (float(ordered[int(q * last)]) for q in (0.5, 0.75, TAIL))
+        columns = points[:, start : start + step].T.copy()
+        add_squared_gaps(columns, np.sort(columns), TAIL, squares)
+    ordered, last = np.sort(squares), len(points) - 1
+    middle, quartile, tail = (
+        NORMAL_TAIL * min(ordered.item(int(q * last)), 1e300) ** 0.5 for q in (0.5, 0.75, TAIL)
+    )
     spread = max((quartile - middle) / QUARTILE, (tail - middle) / NORMAL_TAIL, 1.0)
-    outliers: Array = distances > quartile + threshold * spread
+    limit = (quartile + threshold * spread) / NORMAL_TAIL
+    outliers: Array = squares > limit * limit
     return outliers
-
-
-def _squared_gaps(columns: Array) -> Floats:
-    """For each place, the sum over the rows of `columns` of its squared gap, in spreads.
-
-    Where under 5% of the values are on one side, the other side's spread serves; or else the
-    median of that side's own gaps.
-    """
-    ordered, last = np.sort(columns), columns.shape[1] - 1
-    upper = int(TAIL * last)
-    marks = ordered.T[[0, last, last - upper, last // 2, (last + 1) // 2, upper]].astype(np.float64)
-    factors = 1 / _units(marks[:2])
-    _, _, low, left, right, high = marks * factors
-    medians = (left + right) / 2
-    reaches = np.array([medians - low, high - medians])
-    if not (reaches > 0).all():
-        reaches = np.where(reaches > 0, reaches, reaches[::-1])
-        for k in np.flatnonzero(reaches[0] <= 0):
-            gaps = ordered[k] * factors[k, None] - medians[k]
-            sides = -gaps[gaps < 0], gaps[gaps > 0]
-            reaches[:, k] = [np.median(side) if len(side) else 1 for side in sides]
-    return sided_squares(columns, factors, medians, reaches / NORMAL_TAIL)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ._core.clusters import METHODS
 from ._knee import knee
 from ._labels import Labelling, as_labelling
 from ._scatter import scatter_of
@@ -17,7 +18,7 @@ from ._survey import finite_extent, unshifted
 from ._typing import Array, Floats, Metric
 from ._validation import as_choice, as_count, as_generator, as_real, as_rows
 from .hierarchy import cut_tree
-from .hierarchy._linkage import METHODS, tree_of
+from .hierarchy._linkage import tree_of
 from .kmeans import KMeans
 
 if TYPE_CHECKING:

@@ -3,9 +3,10 @@
 import numpy as np
 import pytest
 
-from fastclust import _searching, _spanning
+from fastclust import _clumps, _searching, _spanning
 from fastclust.hierarchy import _agglomeration, _linkage
 
+MODULES = _agglomeration, _clumps, _linkage, _searching, _spanning
 TREE = {"BRIEF_ROWS": 0, "MATRIX_ROWS": 0, "SMALL": 4, "TREE_SHARE": np.inf, "WIDEST_TREE": 128}
 NO_TREE = {"BRIEF_ROWS": 0, "MATRIX_ROWS": 0, "SMALL": 4, "TREE_SHARE": 0}
 CLUMPS = {**NO_TREE, "LEAST_CLUMPED": 8, "CLUMP": 4}
@@ -38,9 +39,7 @@ SEARCHES = {
 
 def force(monkeypatch, constants):
     for name, value in constants.items():
-        [module] = [
-            m for m in (_agglomeration, _linkage, _searching, _spanning) if hasattr(m, name)
-        ]
+        [module] = [m for m in MODULES if hasattr(m, name)]
         monkeypatch.setattr(module, name, value)
 
 

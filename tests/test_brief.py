@@ -73,9 +73,19 @@ def test_anything_unusual_is_declined(X):
 
 
 def test_small_calls_still_report_progress():
-    stages = []
-    with fastclust.config(progress=lambda stage, fraction: stages.append((stage, fraction))):
+    class Log(list):  # empty, and so false
+        def __call__(self, *report):
+            self.append(report)
+
+    with fastclust.config(progress=(stages := Log())):
         fastclust.pdist(noise(5, 2))
         fastclust.linkage(noise(5, 2))
     assert stages.count(("distances", 1)) == 2
     assert stages[-1] == ("merging", 1)
+
+
+@pytest.mark.parametrize("form", [np.array, list])
+def test_cosine_keeps_its_zeros_and_ones(form):
+    X = form([[3.0, 4, 0], [9, 12, 0], [0, 0, 49], [0, 0, 1]])
+    assert fastclust.pdist(X, "cosine")[[0, 5]].tolist() == [0, 0]
+    assert fastclust.pdist(form([[1.0, 0], [0, 49]]), "cosine") == 1

@@ -50,3 +50,10 @@ def test_light_rows_reach_across_clumps(X):
 def test_core_distances(X, rank):
     expected = np.sort(fastclust.proximity_matrix(X))[:, rank - 1]
     assert_allclose(fastclust.k_distances(X, rank), expected, rtol=1e-10)
+
+
+@pytest.mark.parametrize("scale", [2.0**300, 2.0**-700])
+def test_extreme_magnitudes(scale):
+    X = clumps(40)
+    expected = fastclust.linkage(X, "ward")[:, 2] * scale
+    assert_allclose(fastclust.linkage(X * scale, "ward")[:, 2], expected, rtol=1e-10)

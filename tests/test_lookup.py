@@ -75,3 +75,18 @@ def test_the_index_follows_refits_and_stays_out_of_copies():
     held = len(_neighbourly._lookups)
     del model, twin
     assert len(_neighbourly._lookups) == held - 2
+
+
+@pytest.mark.parametrize("count", [50, 400])
+def test_haversine_is_measured_from_the_angles(count):
+    known = suited_to("haversine", 3000, 2)
+    new = known[:count] + np.array([1e-12, 0])
+    _, distances = _lookup.Lookup(known, "haversine", {}, 1).nearest(Table.of(new, "X"), np.inf)
+    assert_allclose(distances[0], new[:, 0] - known[:count, 0], rtol=1e-12)
+
+
+def test_a_model_need_not_be_hashable():
+    class Compared(fastclust.DBSCAN):
+        __hash__ = None
+
+    assert Compared(2, min_samples=1).fit([[0], [9]]).predict([[8]]).tolist() == [1]

@@ -16,9 +16,10 @@ from fastclust._core.team cimport Team
 
 from numpy import dtype, empty, ndarray
 
+from fastclust._core import clusters
+
 cdef object FLOAT64 = dtype("float64"), FLOAT32 = dtype("float32")
-cdef frozenset GENERAL = frozenset(["single", "complete", "average", "weighted"])
-cdef frozenset GEOMETRIC = frozenset(["ward", "centroid", "median"])
+cdef tuple METHODS = clusters.METHODS, GEOMETRIC = clusters.GEOMETRIC
 cdef double ORDINARY = 1e100  # magnitudes lie between this and its reciprocal, or are zero
 
 cdef enum:
@@ -85,7 +86,7 @@ def linkage(y, method, metric, index most_rows):
     if metric is None and table.height != table.width:  # a square may hold distances
         metric = "euclidean"
     cdef Points source = source_of(y, table, NO_TABLE, metric)
-    if source is None or not (method in GENERAL or method in GEOMETRIC and metric == "euclidean"):
+    if source is None or method not in METHODS or method in GEOMETRIC and metric != "euclidean":
         return None
     return link_on_matrix(Team(), source, method, None)
 

@@ -4,6 +4,8 @@ from .._typing import Floats, Indices
 from .source import Source
 from .team import Team
 
+GEOMETRIC: tuple[str, ...]
+METHODS: tuple[str, ...]
 RULES: dict[str, int]
 
 @disjoint_base

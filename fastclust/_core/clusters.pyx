@@ -7,6 +7,8 @@ from fastclust._core.formulas cimport (
 
 import numpy as np
 
+GEOMETRIC = ("ward", "centroid", "median")  # defined for Euclidean distances only
+METHODS = ("single", "complete", "average", "weighted", *GEOMETRIC)
 RULES = {
     "single": SINGLE,
     "complete": COMPLETE,

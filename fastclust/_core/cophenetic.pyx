@@ -7,6 +7,7 @@ from fastclust._core.arena cimport Arena
 from fastclust._core.kernels cimport PAD, SIDE, Block
 from fastclust._core.primitives cimport index
 from fastclust._core.source cimport Packing, Source
+from fastclust._core.strided cimport row_origin
 from fastclust._core.team cimport Task, Team
 from fastclust._core.tree cimport Tree
 
@@ -16,7 +17,7 @@ cdef struct Moments:
 
 
 @cython.internal
-cdef class Rows:
+cdef class Ancestry:
     """Computes the cophenetic matrix a row at a time."""
 
     cdef Team team
@@ -54,22 +55,22 @@ cdef class Rows:
 
 
 @cython.internal
-cdef class Condensed(Rows):
+cdef class Writer(Ancestry):
     cdef double* out
 
     def write(self, double[::1] out):
         self.out = &out[0]
         with nogil:
-            self.team.each(<Task>Condensed.write_band, self, self.tree.count - 1, PAD)
+            self.team.each(<Task>Writer.write_band, self, self.tree.count - 1, PAD)
 
     cdef int write_band(self, index start, index stop, int worker) except -1 nogil:
         for i in range(start, stop):
-            self.row(i, self.out + i * (2 * self.tree.count - i - 1) // 2, worker)
+            self.row(i, self.out + row_origin(i, self.tree.count) + i + 1, worker)
         return 0
 
 
 @cython.internal
-cdef class Correlation(Rows):
+cdef class Correlation(Ancestry):
     """Meets tiles of distances with a band of cophenetic rows, so its memory is linear."""
 
     cdef Source source
@@ -146,7 +147,7 @@ cdef inline void absorb(Moments* total, Moments part) noexcept nogil:
 
 def write_cophenetic(Team team, Tree tree, out):
     if len(out):
-        Condensed(team, tree, tree.heights).write(out)
+        Writer(team, tree, tree.heights).write(out)
 
 
 def correlation(Team team, Tree tree, heights, Source source, double scale):

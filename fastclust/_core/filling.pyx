@@ -48,7 +48,7 @@ cdef class TileFiller(Filler):
         cdef Task task = <Task>TileFiller.compute
         if (not self.layout.singles or self.layout.source.cost >= MIRROR_COST
                 or isinstance(self.layout.source, Precomputed)):
-            task = <Task>TileFiller.compute_and_mirror
+            task, self.layout.upper = <Task>TileFiller.compute_and_mirror, True
             self.scratch = self.arena.doubles(self.team.size * min(self.layout.count, SIDE) * SIDE)
         self.team.begin("distances", groups * groups)
         with nogil:

@@ -97,7 +97,7 @@ cdef class Forest(Clusters):
         return self.join()
 
     cdef bint take(self, index point, index other, double length) noexcept nogil:
-        """Add an edge, unless it closes a cycle. It is kept at the place of the root it ends."""
+        """Add an edge, unless it closes a cycle. Each edge retires a root, whose place it takes."""
         cdef index a = find(self.sets, <index>self.tags[point])
         cdef index b = find(self.sets, <index>self.tags[other])
         if a == b:

@@ -57,8 +57,9 @@ cdef class KdTree:
         """
         cdef double[MAX_WIDTH] position
         cdef Query query = Query(&position[0], &position[0], PLAIN, 0, 0, INF, tighten, 0)
-        cdef index probe = 0, id, k, blurred = 0
+        cdef index probe, id, k, blurred = 0
         cdef double norm
+        cdef bint under = True
         with nogil:
             for probe in range(PROBES):
                 id, norm = probe * STRIDE % PROBES * self.count // PROBES, 0
@@ -68,9 +69,11 @@ cdef class KdTree:
                 for k in range(self.nodes.width):
                     norm += position[k] * position[k]
                 blurred += query.limit < (BLURRED * norm if self.points.rounding > 0 else 0)
-                if LINE * query.work >= points * min(2 * probe + 8, PROBES):
+                # The first few probes may be unlucky, and so get over twice their share.
+                under = LINE * query.work < points * min(2 * probe + 8, PROBES)
+                if not under:
                     break
-        return LINE * query.work < points * min(2 * probe + 8, PROBES) and 4 * blurred < PROBES
+        return under and 4 * blurred < PROBES
 
     cdef int build(self, index count) except -1 nogil:
         """Hold the first `count` points of the splitter's order, each tagged with its number."""

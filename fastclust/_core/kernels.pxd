@@ -43,6 +43,7 @@ cdef struct Block:
     char* data
     double* norms
     const double* table  # if not NULL, ids are rows of this, and not of the source
+    bint upper  # as rows: they start where the columns do, and want nothing left of the diagonal
 
 # For each of some points, its `length` nearest so far, ascending. Ids are doubles so that they
 # move in the same vectors as the values.

@@ -20,6 +20,7 @@ cdef class Layout:
     cdef vector[Group] groups
     cdef Block packed
     cdef bint singles, weighted
+    cdef bint upper  # of a group against itself, only the upper triangle is wanted
     cdef double* scratch
 
     # By position

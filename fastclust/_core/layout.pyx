@@ -83,8 +83,10 @@ cdef class Layout:
         cdef const Group* rows = &self.groups[i]
         cdef const Group* columns = &other.groups[j]
         cdef index r
+        cdef Block members = rows.members
+        members.upper = self.upper and rows == columns
         if self.singles:
-            self.source.tile(&rows.members, &columns.members, out, stride)
+            self.source.tile(&members, &columns.members, out, stride)
         else:
             for r in range(rows.count):
                 memset(out + r * stride, 0, columns.count * sizeof(double))

@@ -16,6 +16,8 @@ cdef double REACH = 2.25  # over 2, so that a group just out of reach still leav
 
 cdef enum:
     RUN = 256  # points whose roots are taken together
+    CHECK_EVERY = 512  # points
+    APART = 32  # integers between desks, so that they share no cache line
     MOST_CHUNKS = 4  # in a span
 
 cdef struct Bounds:
@@ -43,9 +45,9 @@ cdef inline void own_squares(const floating* rows, const floating* centres, inde
 cdef class Lloyd(Means):
     """A point is passed over while its bounds prove its label (Hamerly, SDM 2010).
 
-    Any other is compared only with the groups of centres that come within twice its upper bound
-    of its own centre. Bounds are widened by the rounding error, so labels are exactly those that
-    comparing everything would give.
+    Any other is compared only with the groups of centres that come within REACH times its upper
+    bound of its own centre. Bounds are widened by the rounding error, so labels are exactly those
+    that comparing everything would give.
     """
 
     cdef Centres packed
@@ -73,7 +75,7 @@ cdef class Lloyd(Means):
         self.gap_stride = round_up(self.packed.groups, LINE)
         self.gaps = self.arena.doubles_of(self.count * self.gap_stride, INF)
         self.span = CHUNK * min(1 + self.chunks // 32, MOST_CHUNKS)
-        self.desk_size = 2 * (min(self.span, self.rows.count) + 1) + self.count + 32
+        self.desk_size = 2 * (min(self.span, self.rows.count) + 1) + self.count + APART
         self.desks = <int*>self.arena.take(team.size * self.desk_size * sizeof(int))
         self.margin = 1 + (self.rows.width + 8) * (FLT_EPSILON if self.rows.single else DBL_EPSILON)
         cdef const double[::1] known = squares
@@ -161,7 +163,7 @@ cdef class Lloyd(Means):
             for point in range(i + 2 * BATCH, min(i + 3 * BATCH, count) if wide else 0):
                 fetch_row(&self.rows, by_lane[point])
             moves = self.assign_batch(by_lane + i, min(count - i, BATCH), moves, worker)
-            if i % 512 == 504:
+            if (i + BATCH) % CHECK_EVERY == 0:
                 self.team.check(worker)
         for point from start <= point < stop by CHUNK:
             self.move_counts[point // CHUNK] = min(max(moves - (self.moves + point), 0), CHUNK)

@@ -67,6 +67,7 @@ cdef class Writer:
         cdef index left = start if self.halved else 0, first, i
         for first from left <= first < self.width by SIDE:
             columns = self.columns.cut(first, SIDE)
+            rows.upper = self.halved and first == start
             self.source.tile(&rows, &columns, tile, SIDE)
             for i in range(start, stop):
                 self.write_row(tile + (i - start) * SIDE, i, first, first + columns.count)

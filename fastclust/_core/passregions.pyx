@@ -111,7 +111,7 @@ cdef class OnePassRegions(PassRegions):
     cdef index room  # for each seat
 
     cdef int take_stages(self) except -1:
-        self.room = <index>self.enough
+        self.stage, self.room = COUNTING, <index>self.enough
         self.notes = <int*>self.arena.take(self.count * self.room * sizeof(int))
         self.team.begin("neighbours", self.panels)
         with nogil:

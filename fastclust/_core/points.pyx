@@ -89,8 +89,8 @@ cdef class Points(Source):
         """One entry of a tile, before the finish; here, for points of up to PAIR_WIDTH columns."""
         cdef double[2][PAD * PAIR_WIDTH] data
         cdef double[PAD] out
-        cdef Block row = Block(1, &i, <char*>&data[0][0], &out[0], NULL)
-        cdef Block column = Block(1, &j, <char*>&data[1][0], &out[0], NULL)
+        cdef Block row = Block(1, &i, <char*>&data[0][0], &out[0], NULL, False)
+        cdef Block column = Block(1, &j, <char*>&data[1][0], &out[0], NULL, False)
         self.gather(&row, &column, out)
         return out[0]
 
@@ -204,6 +204,14 @@ cdef class Euclidean(Points):
             pairs, nearest, rows = pairs + close, nearest + (close > 0), rows + 1
         return pairs / rows / (self.count // step), nearest / rows
 
+    def squares(self, const index[::1] first, const index[::1] second):
+        """Of the points in the same place in two lists."""
+        cdef double[::1] out = np.empty(first.shape[0])
+        with nogil:
+            for i in range(first.shape[0]):
+                out[i] = self.square(first[i], second[i])
+        return out.base
+
     cdef double pair(self, index i, index j) noexcept nogil:
         return self.square(i, j)
 
@@ -257,7 +265,7 @@ cdef class Euclidean(Points):
         if not kernels().tile(&metric, rows, columns, out, stride):
             return
         for r in range(rows.count):
-            c = kernels().first_below(out, 0, columns.count, 0)
+            c = kernels().first_below(out, r if rows.upper else 0, columns.count, 0)
             while c < columns.count:
                 out[c] = finished(self.finish, self.square(rows.ids[r], columns.ids[c]))
                 c = kernels().first_below(out, c + 1, columns.count, 0)

@@ -72,7 +72,8 @@ cdef class Index:
         cdef index count = asked.shape[0]
         job.team, job.known, job.arena, job.asked, job.rank = team, self, Arena(), asked, rank
         job.nearest, job.distances = np.empty(count, np.intp), np.empty((2, count))
-        job.lists = job.arena.doubles(team.size * BAND * rank)
+        job.band = min(count, BAND) if self.tree is None else 1
+        job.lists = job.arena.doubles(team.size * job.band * rank)
         if rows is not None:
             job.table = &rows[0, 0]
         if isinstance(self.source, Points):
@@ -81,7 +82,7 @@ cdef class Index:
         if self.tree is None:
             job.bands = self.bounds.reserve(job.arena, team.size * BAND)
             job.bands.table, job.bands.ids = job.table, job.arena.ascending(team.size * BAND)
-            job.tiles = job.arena.doubles(team.size * min(count, BAND) * SIDE)
+            job.tiles = job.arena.doubles(team.size * job.band * SIDE)
             job.floors = job.arena.doubles_of(2 * SIDE, INF)
             for c in range(SIDE):
                 job.floors[c] = -INF
@@ -100,6 +101,7 @@ cdef class Queries:
     cdef const index[::1] asked
     cdef const double* table
     cdef index rank
+    cdef index band  # searches that a worker has open at once
     cdef index[::1] nearest
     cdef double[:, ::1] distances
     cdef Block bands  # one for each worker
@@ -115,7 +117,7 @@ cdef class Queries:
             row += self.asked[i] * self.points.width
         search.query = Query(row, row, PLAIN, 0, -1, INF, keep, 0)
         search.rank, search.nearest = self.rank, Least(-1, INF)
-        search.values = self.lists + (worker * BAND + i % BAND) * self.rank
+        search.values = self.lists + (worker * self.band + i % self.band) * self.rank
         for k in range(self.rank):
             search.values[k] = INF
         return search
@@ -137,7 +139,7 @@ cdef class Queries:
     cdef int ask_tiles(self, index start, index stop, int worker) except -1 nogil:
         cdef Search[BAND] searches
         cdef Block rows = self.known.bounds.cut(&self.bands, worker * BAND, BAND), columns
-        cdef double* tile = self.tiles + worker * min(self.asked.shape[0], BAND) * SIDE
+        cdef double* tile = self.tiles + worker * self.band * SIDE
         cdef index left, r
         rows.ids, rows.count = &self.asked[start], stop - start
         self.known.bounds.pack(&rows)

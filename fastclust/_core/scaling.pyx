@@ -1,7 +1,6 @@
 """Rescales the rows or the columns of a table, in its own precision."""
 
 cimport cython
-from libc.float cimport DBL_MIN
 from libcpp.atomic cimport atomic
 
 from fastclust._core.centres cimport Rows, row_at, rows_of
@@ -103,19 +102,3 @@ def rescale_columns(Team team, rows, out, centres, factors):
     cdef Scaler job = Scaler(rows, out, centres, factors)
     with nogil:
         team.each(<Task>Scaler.apply, job, job.rows.count, job.grain)
-
-
-def sided_squares(const cython.floating[:, ::1] columns, const double[::1] factors,
-                  const double[::1] centres, const double[:, ::1] spreads):
-    """Sums over the columns of the square of (x * factor - centre) / the spread on its side."""
-    cdef double[::1] totals = np.zeros(columns.shape[1])
-    cdef double factor, centre, below, above, gap
-    cdef index k, i
-    with nogil:
-        for k in range(columns.shape[0]):
-            factor, centre = factors[k], centres[k]
-            below, above = -1 / max(spreads[0, k], DBL_MIN), 1 / max(spreads[1, k], DBL_MIN)
-            for i in range(columns.shape[1]):
-                gap = columns[k, i] * factor - centre
-                totals[i] += max(gap * below, gap * above) ** 2
-    return totals.base

@@ -22,12 +22,13 @@ cdef class Source:
     cdef Block reserve(self, Arena arena, index capacity) except *:
         capacity = round_up(capacity, PAD)
         cdef char* data = <char*>arena.take(capacity * self.point_bytes)
-        return Block(0, NULL, data, arena.doubles(capacity), NULL)
+        return Block(0, NULL, data, arena.doubles(capacity), NULL, False)
 
     cdef Block cut(self, const Block* block, index start, index count) noexcept nogil:
         """Up to `count` points of a block, from a multiple of PAD; or for rows, of half that."""
         return Block(min(count, block.count - start), block.ids + start,
-                     block.data + start * self.point_bytes, block.norms + start, block.table)
+                     block.data + start * self.point_bytes, block.norms + start, block.table,
+                     False)
 
     cdef void pack(self, Block* block) noexcept nogil:
         pass

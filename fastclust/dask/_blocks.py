@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
+from uuid import uuid4
 
 import dask.array as da
 import numpy as np
@@ -85,7 +86,11 @@ def _map(
     function: Callable[[Block], object], table: da.Array, labels: da.Array | None, dtype: Any
 ) -> da.Array:
     column, meta = None if labels is None else labels[:, None], np.empty((0, 0), dtype)
-    return da.map_blocks(_run, table, column, function, chunks=(table.chunks[0], 1), meta=meta)
+    name = (
+        f"fastclust-{uuid4().hex}"  # a pass that shared keys with the last would race its release
+    )
+    chunks = table.chunks[0], 1
+    return da.map_blocks(_run, table, column, function, name=name, chunks=chunks, meta=meta)
 
 
 def _run(rows: Array, labels: Array | None, function: Callable[[Block], T], block_info: Any) -> T:

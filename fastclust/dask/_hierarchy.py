@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import dask.array as da
 
+from .._core.clusters import METHODS
 from .._typing import Array, Floats, Indices
 from .._validation import as_choice, as_count
 from ..hierarchy import cut_tree, linkage
-from ..hierarchy._linkage import METHODS
 from ._blocks import as_table
 from ._kmeans import fit_centres, label_by_centres
 

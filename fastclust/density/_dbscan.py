@@ -15,8 +15,8 @@ from .._core.team import Team
 from .._core.treeregions import TreeRegions
 from .._neighbourly import Neighbourly, training_data
 from .._parallel import teamwork
-from .._searching import lower_bounds, pruning_tree
-from .._sources import from_data, metric_name
+from .._searching import filter_for, pruning_tree
+from .._sources import from_data, metric_name, read_only
 from .._survey import finite_extent, safe_shift
 from .._typing import Array, Floats, Metric
 from .._validation import as_count, as_real, as_weights
@@ -116,7 +116,7 @@ class DBSCAN(Neighbourly):
     def components_(self) -> Array:
         if self._metric == "precomputed":
             raise AttributeError("components_ is not kept; use X[model.core_sample_indices_]")
-        return self._known
+        return read_only(self._known)
 
     def predict(self, X: ArrayLike) -> Array:
         """The cluster of the nearest core row, if that is within `eps`; and otherwise -1."""
@@ -134,9 +134,8 @@ def _regions(
     if (tree := pruning_tree(team, _searchable(source))) is not None:
         return TreeRegions(tree, source, radius, enough, weights)
     exact = not isinstance(source, Euclidean) or source.is_direct
-    bounds = source if exact else lower_bounds(source)
     kind = OnePassRegions if weights is None and enough <= MOST_NOTES else PassRegions
-    return kind(team, source, bounds, radius, enough, weights, exact)
+    return kind(team, source, filter_for(source), radius, enough, weights, exact)
 
 
 def _searchable(source: Source) -> Source:

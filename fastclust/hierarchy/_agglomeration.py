@@ -28,12 +28,13 @@ from .._core.team import Team
 from .._core.treefinder import TreeFinder
 from .._machine import require_memory
 from .._searching import arrange, lower_bounds
-from .._spanning import spanning_tree
+from .._spanning import FEW_COLUMNS, spanning_tree
 from .._typing import Floats, Indices
 
 SMALL = 1000  # up to here the full matrix is used, and ties fall as in SciPy
 TINY = 300  # up to here a matrix is quicker than any tree
 NARROW = 32  # columns beyond which a tree of small input never is
+CENTROID_SEARCHES = 3  # of a tree, for each point, by the last merge
 LIST_LENGTH = 40
 CONTRACTION = 0.25  # merges, for each cluster left, that earn lists another pass
 CACHE_YIELD = 0.5  # merges that a row cache makes at the cost of one pass, for each of its rows
@@ -70,7 +71,9 @@ def _wants_matrix(source: Source, method: str) -> bool:
     if not isinstance(source, Euclidean):
         return True
     has_formula = method in ("centroid", "median")
-    return has_formula and source.count <= (min(TINY, SMALL) if source.width <= 4 else SMALL)
+    return has_formula and source.count <= (
+        min(TINY, SMALL) if source.width <= FEW_COLUMNS else SMALL
+    )
 
 
 def _unless_tied(team: Team, source: Source, method: str) -> Floats | None:
@@ -80,7 +83,7 @@ def _unless_tied(team: Team, source: Source, method: str) -> Floats | None:
     Z = None
     if method == "ward" and source.width <= NARROW:
         Z = _ward_by_tree(team, source)
-    elif method == "single" and source.width <= 4 and source.is_direct:
+    elif method == "single" and source.width <= FEW_COLUMNS and source.is_direct:
         ends, heights = spanning_tree(team, Euclidean(source.array, "square", source.extent))
         apply_finish(source.finish, heights)
         Z = linkage_matrix(team, ends, heights, True)
@@ -141,7 +144,7 @@ def _on_distinct(
 ) -> tuple[Indices, Floats]:
     if method == "single":
         return spanning_tree(team, source)
-    tree, former = arrange(team, source, 3 if _has_centroids(source, method) else 1)
+    tree, former = arrange(team, source, CENTROID_SEARCHES if _has_centroids(source, method) else 1)
     if former is not None and weights is not None:
         weights = weights[former]
     if tree is None:

@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from .._core.clusters import METHODS
 from .._neighbourly import Neighbourly, training_data
 from .._typing import Array, Floats, Indices, Metric
 from .._validation import as_choice, as_count, as_real
 from ._cuts import cut_tree
-from ._linkage import METHODS, tree_of
+from ._linkage import tree_of
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from .._core.clusters import GEOMETRIC
 from .._core.cuts import labels_by_appearance, labels_by_descent
 from .._core.tree import Tree
 from .._machine import require_memory
@@ -13,7 +14,7 @@ from .._typing import Array, Floats, Indices, Metric
 from .._validation import as_choice, as_count, as_numbers, as_points, place
 from ..distance import pdist
 from ._input import as_threshold, as_tree, top_height
-from ._linkage import GEOMETRIC, linkage
+from ._linkage import linkage
 from ._statistics import inconsistency_table
 
 if TYPE_CHECKING:

@@ -9,6 +9,7 @@ import numpy as np
 
 from .._config import settings
 from .._core import brief
+from .._core.clusters import GEOMETRIC, METHODS
 from .._core.precomputed import Precomputed
 from .._parallel import teamwork
 from .._sources import metric_name
@@ -22,8 +23,6 @@ from ._ordering import optimal_leaf_ordering, require_room_to_order
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
-METHODS = ("single", "complete", "average", "weighted", "ward", "centroid", "median")
-GEOMETRIC = ("ward", "centroid", "median")
 EUCLIDEAN = (None, "euclidean", "l2", "precomputed")
 REPRESENTATIVES = ("mean", "max", "min")
 WEIGHT_RANGE = 1e30  # keeps products of weights and squares within float64
@@ -86,7 +85,7 @@ def linkage(
            [ 6.,  7., 28.,  5.]])
     """
     usual = sample_weight is None and representative == "mean" and not optimal_ordering
-    if usual and not settings().progress:
+    if usual and settings().progress is False:
         Z = brief.linkage(y, method, metric, BRIEF_ROWS)
         if Z is not None:
             return Z

@@ -8,11 +8,11 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from .._core.clusters import METHODS as LINKAGES
 from .._typing import Floats
 from .._validation import as_choice, as_count, as_real
 from ..density import DBSCAN, HDBSCAN, suggest_eps
 from ..hierarchy import AgglomerativeClustering, cut_tree, divisive, fcluster, suggest_cut
-from ..hierarchy._linkage import METHODS as LINKAGES
 from ..kmeans import KMeans
 from ..selection import KChoice, choose_k
 from ._steps import Step, counted

@@ -58,9 +58,10 @@ cdef inline void offer_word(Queue* queue, const double* values, index row, index
     cdef index k
     for k from 0 <= k < WORD by LANES:
         for_row |= less_bits(load(values + k), splat(limits[row])) << k
-        for_columns |= less_bits(load(values + k), load(limits + column + k)) << k
+        if both:
+            for_columns |= less_bits(load(values + k), load(limits + column + k)) << k
     for_row &= inside
-    for_columns &= inside if both else 0
+    for_columns &= inside
     while for_row:
         k = lowest_bit(for_row)
         for_row &= for_row - 1

@@ -178,6 +178,7 @@ cdef inline void band(Formula formula, int height, Target* to, index row, index 
                       index start, index stop) noexcept nogil:
     """Fill `height` rows from column `first` to `last`, and finish them while they are in cache."""
     cdef index step = 2 * (sizeof(fvec) // 4 if formula == PRODUCT32 else <size_t>LANES)
+    first = max(first, row - row % step) if to.rows.upper else first
     cdef index column = first, r
     while column < last:
         patch(formula, height, to, row, column, start, stop)

@@ -36,15 +36,15 @@ cdef inline int rescue(const floating* row, floating* out, index width,
     """For a row whose square may have left the range of float64."""
     cdef double scale = 2.0 ** (-600 if square > 1 else 600)
     square = sum_of_squares(row, width, scale)
-    cdef double factor = 1 / sqrt(square) if square else 0
+    cdef double length = sqrt(square) if square else 1
     for k in range(width):
-        out[k] = row[k] * scale * factor
+        out[k] = row[k] * scale / length
     return ZERO_ROW if square == 0 else 0 if isfinite(square) else NOT_FINITE
 
 
 cdef inline int scale_rows(const floating* rows, floating* out, index count,
                            index width) noexcept nogil:
-    cdef double[ROWS] squares, factors
+    cdef double[ROWS] squares, scales
     cdef index first, size, r, k
     cdef int faults = 0
     cdef bint ordinary
@@ -54,12 +54,14 @@ cdef inline int scale_rows(const floating* rows, floating* out, index count,
         for r in range(size):
             squares[r] = sum_of_squares(rows + r * width, width, 1)
         for r in range(size):
-            factors[r] = 1 / sqrt(squares[r])
+            scales[r] = sqrt(squares[r]) if floating is double else 1 / sqrt(squares[r])
             ordinary &= is_ordinary(squares[r])
         for r in range(size):
             if ordinary or is_ordinary(squares[r]):
                 for k in range(width):
-                    out[r * width + k] = rows[r * width + k] * factors[r]
+                    # Division keeps proportional rows equal. Rounding to float32 does so anyway.
+                    out[r * width + k] = (rows[r * width + k] / scales[r] if floating is double
+                                          else rows[r * width + k] * scales[r])
             else:
                 faults |= rescue(rows + r * width, out + r * width, width, squares[r])
         rows, out = rows + size * width, out + size * width

@@ -1,0 +1,3 @@
+from .._typing import Array, Floats
+
+def add_squared_gaps(columns: Array, ordered: Array, tail: float, totals: Floats) -> None: ...
