@@ -44,7 +44,7 @@ def first_run(call, seconds):
 
 
 def repeats(first, seconds):
-    cold = first.seconds < seconds or (seconds < 1 and first.megabytes > 100)
+    cold = first.seconds < max(seconds, 0.3) or (seconds < 1 and first.megabytes > 100)
     return min(max(int(seconds / first.seconds), 2 * cold), 2000)
 
 

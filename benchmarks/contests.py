@@ -19,6 +19,10 @@ import fastclust
 
 CONTESTS = {}
 K = 12
+OF_A_TREE = {  # or of a matrix, so that the number of columns makes no difference
+    *["cophenet", "cut_tree", "dendrogram", "fcluster", "inconsistent", "is_valid_linkage"],
+    *["leaves_list", "squareform", "to_newick"],
+}
 
 
 def all_pairs(n, d):

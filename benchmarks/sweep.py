@@ -20,10 +20,10 @@ import numpy as np
 from fastclust._core.kernels import SUPPORTED
 
 from .conftest import measure
-from .contests import CONTESTS, untuned
+from .contests import CONTESTS, OF_A_TREE, untuned
 
 ROWS, COLUMNS = [30, 1000, 30_000, 300_000], [1, 3, 20, 100, 1000]
-QUICK_WORK, MOST_WORK = 4e9, 6e10  # every quick cell runs, and slow ones fill the time left
+QUICK_WORK, MOST_WORK = 3e8, 6e10  # every quick cell runs, and a sample of the rest fills the time
 MOST_VALUES = 4e7
 MACHINES = list(itertools.product(SUPPORTED[-2:], [1, 2]))
 
@@ -31,9 +31,10 @@ MACHINES = list(itertools.product(SUPPORTED[-2:], [1, 2]))
 def sample_cells(seed, seconds, pattern):
     rng, deadline = np.random.default_rng(seed), time.monotonic() + seconds
     cells = [
-        (cost(n, d) > QUICK_WORK, rng.random(), name, n, d)
+        (cost(n, d) > QUICK_WORK, rng.exponential() * cost(n, d) ** 0.5, name, n, d)
         for (name, (cost, _)), n, d in itertools.product(CONTESTS.items(), ROWS, COLUMNS)
         if re.search(pattern, f"{name} {n}x{d}") and not ("cosine" in name and d == 1)
+        if d == 3 or name not in OF_A_TREE
         if cost(n, d) <= MOST_WORK and n * d <= MOST_VALUES
     ]
     for *_, name, n, d in sorted(cells):

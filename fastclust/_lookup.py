@@ -52,8 +52,7 @@ class Lookup:
             index, finish = self._lasting
             scaled, first = Distances(index.source), 0
         else:  # the new rows join the known ones in one source
-            known = Table.of(self.known, "the training data")
-            both = known.stacked(table, "X and the training data")
+            both = Table.stacked(self.known, table.points, ("the training data", "X"))
             scaled, first = from_points(both, self._metric, **self._options), count
             index, finish = None, scaled.source.defer_finish()
         with teamwork(queries * count * scaled.source.cost) as team:

@@ -13,7 +13,7 @@ from ._survey import (
     safe_shift,
     shifted,
 )
-from ._typing import Floats, Indices
+from ._typing import Array, Floats, Indices
 from ._validation import (
     as_points,
     as_weights,
@@ -46,10 +46,12 @@ class Table(NamedTuple):
         points = as_points(value, name)
         return cls(points, finite_extent(points, name), name)
 
-    def stacked(self, other: Table, name: str) -> Table:
-        """These rows, then the other table's."""
-        points, names = np.concatenate([self.points, other.points]), (self.name, other.name)
-        return Table(points, self.extent.joined(other.extent), name, len(self.points), names)
+    @classmethod
+    def stacked(cls, first: Array, second: Array, names: tuple[str, str]) -> Table:
+        """Two float tables of one width."""
+        extent = finite_extent(first, names[0]).joined(finite_extent(second, names[1]))
+        points = np.concatenate([first, second], dtype=np.float64)
+        return cls(points, extent, " and ".join(names), len(first), names)
 
     def with_points(self, points: Floats) -> Table:
         return self._replace(points=points, extent=finite_extent(points, f"{self.name}, scaled,"))

@@ -18,7 +18,7 @@ from ._sources import call_condensed, from_points, read_only
 from ._survey import unshift
 from ._table import Table
 from ._typing import Array, Floats, Metric
-from ._validation import as_choice, as_numbers, observations_in_condensed, place
+from ._validation import as_choice, as_numbers, as_rows, observations_in_condensed, place
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -101,10 +101,10 @@ def cdist(
         for i, row in enumerate(rows):
             out[i] = [metric(row, column, **kwargs) for column in columns]
         return out
-    first, second = Table.of(XA, "XA"), Table.of(XB, "XB")
-    _require_same_width(first.points, second.points)
-    out = _output((len(first.points), len(second.points)), out)
-    table = first.stacked(second, "XA and XB")
+    first, second = as_rows(XA, "XA"), as_rows(XB, "XB")
+    _require_same_width(first, second)
+    table = Table.stacked(first, second, ("XA", "XB"))
+    out = _output((len(first), len(second)), out)
     return _fill(pairwise.write_rectangle, table, metric, kwargs, out)
 
 

@@ -22,7 +22,7 @@ cdef class CellSums:
     cdef Packing packing
     cdef const index[::1] order, cells
     cdef index* ends  # of the run that holds each place
-    cdef index cell_count, band, first
+    cdef index cell_count, side, band, first
     cdef double* ones
     cdef double* tiles
     cdef double[:, ::1] sums
@@ -32,7 +32,9 @@ cdef class CellSums:
         cdef bint joined
         self.team, self.source, self.arena = team, source, Arena()
         self.order, self.cells, self.cell_count = order, cells, cell_count
-        self.band = SIDE if source.cost >= DEAR else BAND
+        # A small pass has smaller tiles, since those on the diagonal hold each pair twice.
+        self.side = SIDE if count > 16 * SIDE else SIDE // 2
+        self.band = self.side if source.cost >= DEAR else BAND
         self.ones = self.arena.doubles_of(SIDE, 1)
         self.tiles = self.arena.doubles_of(team.size * self.band * SIDE, 0)
         self.packing, self.ends = Packing(source, count), self.arena.indices(count)
@@ -51,13 +53,14 @@ cdef class CellSums:
         self.sums, self.first = np.zeros((self.cell_count, round_up(stop - start, PAD))), start
         with nogil:
             if stop - start == self.order.shape[0]:
-                self.team.each_pair(<Task>CellSums.add_both, self, (stop + SIDE - 1) // SIDE)
+                self.team.each_pair(<Task>CellSums.add_both, self, (stop - 1) // self.side + 1)
             else:
                 self.team.each(<Task>CellSums.add_strip, self, stop - start, STRIP)
         return self.sums.base[:, :stop - start]
 
     cdef int add_both(self, index i, index j, int worker) except -1 nogil:
-        return self.add(i * SIDE, i * SIDE + SIDE, j * SIDE, SIDE, i != j, worker)
+        cdef index side = self.side
+        return self.add(i * side, i * side + side, j * side, side, i != j, worker)
 
     cdef int add_strip(self, index start, index stop, int worker) except -1 nogil:
         cdef index top

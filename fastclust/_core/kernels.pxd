@@ -90,6 +90,26 @@ cdef struct Panels:
 cdef struct Verdicts:  # for a batch: the nearest centre, and the distances to it and the next
     double[BATCH] ids, best, second
 
+# One cluster's weighted gaps from its centre.
+cdef struct Total:
+    double mass
+    double wear  # the largest that the residual has been
+    index count  # of points that have weight
+    double* residual
+
+cdef struct Visit:
+    int point, cluster
+
+cdef struct Scatter:
+    index width
+    bint single  # whether the rows are float32
+    const char* rows
+    const double* weights  # or NULL
+    const double* centres
+    const double* shifts  # added to the centres by `gaps`
+    char* totals
+    index stride  # of the totals: whole cache lines, so that workers share none
+
 cdef struct Least:
     index at
     double value
@@ -126,6 +146,8 @@ cdef struct Kernels:
     bint (*label)(const Panels*, const char*, index, double*, double, int*, double*) noexcept nogil
     uint64_t (*within)(const double*, index, double) noexcept nogil
     double (*least_above)(const double*, index, double) noexcept nogil
+    void (*add)(const Scatter*, const Visit*, index, int) noexcept nogil
+    void (*gaps)(const Scatter*, const int*, index, index, double*) noexcept nogil
     bint (*roots)(double*, index, double) noexcept nogil
     void (*save)(
         const double*, index, index, const double*, const double*, double*, int*

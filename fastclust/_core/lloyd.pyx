@@ -7,8 +7,8 @@ from libc.stdint cimport uint64_t
 from libc.string cimport memset
 
 from fastclust._core.centres cimport Centres, Rows, fetch_row, row_at, rows_of, value_at
-from fastclust._core.kernels cimport BATCH, NARROW, Verdicts, kernels
-from fastclust._core.means cimport CHUNK, Means, Move, Total
+from fastclust._core.kernels cimport BATCH, NARROW, Total, Verdicts, kernels
+from fastclust._core.means cimport CHUNK, Means, Move
 from fastclust._core.primitives cimport INF, LINE, index, round_up
 from fastclust._core.team cimport Task, Team
 

@@ -1,5 +1,6 @@
 from fastclust._core.arena cimport Arena
 from fastclust._core.centres cimport Rows
+from fastclust._core.kernels cimport Scatter, Total
 from fastclust._core.primitives cimport index
 from fastclust._core.team cimport Team
 
@@ -11,12 +12,6 @@ cdef struct Move:
     int source  # -1 if it had no cluster
     int target
 
-cdef struct Total:
-    double mass
-    double wear  # the largest that the residual has been
-    index count  # of points that have weight
-    double* residual
-
 
 cdef class Means:
     cdef Team team
@@ -26,9 +21,8 @@ cdef class Means:
     cdef const double[::1] weights
     cdef int[::1] labels
     cdef double[:, ::1] centres
-    cdef const double[:, ::1] shifts  # added to the centres by `measure`
-    cdef char* totals
-    cdef index stride  # of the totals: whole cache lines, so that workers share none
+    cdef const double[:, ::1] shifts
+    cdef Scatter scatter
     cdef index count, chunks
     cdef Move* moves  # each chunk's start at its first point's place
     cdef index* move_counts
@@ -43,7 +37,7 @@ cdef class Means:
     cdef int measure_some(self, index start, index stop, int worker) except -1 nogil
 
     cdef inline Total* total(self, index cluster) noexcept nogil:
-        return <Total*>(self.totals + cluster * self.stride)
+        return <Total*>(self.scatter.totals + cluster * self.scatter.stride)
 
     cdef inline double weight(self, index point) noexcept nogil:
         return 1 if self.weights is None else self.weights[point]

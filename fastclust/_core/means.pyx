@@ -1,49 +1,17 @@
 """The means of labelled points."""
 
-cimport cython
 from libc.math cimport fabs
 from libc.string cimport memset
 
-from fastclust._core.centres cimport fetch_row, row_at, rows_of
+from fastclust._core.centres cimport rows_of
+from fastclust._core.kernels cimport Visit, kernels
 from fastclust._core.primitives cimport round_up
 from fastclust._core.team cimport Task
 
 import numpy as np
 
 cdef enum:
-    AHEAD = 12  # rows that are fetched early
     CANCELLATION = 1000  # how far sums may shrink before they are taken again
-
-cdef struct Visit:
-    int point, cluster
-
-
-cdef void add(Means self, const cython.floating* rows, const Visit* visits, index count,
-              int sign) noexcept nogil:
-    cdef const double* centres = &self.centres[0, 0]
-    cdef index width = self.rows.width, i, k
-    cdef Total* total
-    cdef double weight
-    for i in range(count):
-        fetch_row(&self.rows, visits[min(i + AHEAD, count - 1)].point)
-        total, weight = self.total(visits[i].cluster), sign * self.weight(visits[i].point)
-        total.mass += weight
-        total.count += sign * (weight != 0)
-        for k in range(width):
-            total.residual[k] += weight * (rows[visits[i].point * width + k]
-                                           - centres[visits[i].cluster * width + k])
-
-
-cdef inline double square_gap(const cython.floating* x, const double* centre,
-                              const double* shift, index width) noexcept nogil:
-    cdef double[4] totals = [0, 0, 0, 0]
-    cdef index whole = width - width % 4, k, j
-    for k in range(0, whole, 4):
-        for j in range(4):
-            totals[j] += (x[k + j] - centre[k + j] - shift[k + j]) ** 2
-    for k in range(whole, width):
-        totals[0] += (x[k] - centre[k] - shift[k]) ** 2
-    return (totals[0] + totals[2]) + (totals[1] + totals[3])
 
 
 cdef class Means:
@@ -58,8 +26,14 @@ cdef class Means:
         self.weights, self.labels, self.centres = weights, labels, centres
         self.count, self.chunks = len(centres), (self.rows.count + CHUNK - 1) // CHUNK
         self.shifts = np.zeros(centres.shape)
-        self.stride = round_up(sizeof(Total) + self.rows.width * sizeof(double), 128)
-        self.totals = <char*>self.arena.doubles_of(self.count * self.stride // sizeof(double), 0)
+        cdef index stride = round_up(sizeof(Total) + self.rows.width * sizeof(double), 128)
+        self.scatter = Scatter(
+            self.rows.width, self.rows.single, self.rows.data, NULL, &self.centres[0, 0],
+            &self.shifts[0, 0],
+            <char*>self.arena.doubles_of(self.count * stride // sizeof(double), 0), stride,
+        )
+        if weights is not None:
+            self.scatter.weights = &self.weights[0]
         for cluster in range(self.count):
             self.total(cluster).residual = <double*>(self.total(cluster) + 1)
         self.moves = <Move*>self.arena.take(self.rows.count * sizeof(Move))
@@ -80,6 +54,7 @@ cdef class Means:
         """The squared distance of each point from its centre, plus that centre's offset."""
         if offsets is not None:
             self.shifts = offsets
+            self.scatter.shifts = &self.shifts[0, 0]
         with nogil:
             self.measure()
         return self.measured.base
@@ -120,12 +95,8 @@ cdef class Means:
                 leaving[leavers] = Visit(move.point, move.source)
                 joiners += <size_t>(move.target - first) < span
                 leavers += <size_t>(move.source - first) < span
-            if self.rows.single:
-                add(self, <const float*>self.rows.data, leaving, leavers, -1)
-                add(self, <const float*>self.rows.data, joining, joiners, 1)
-            else:
-                add(self, <const double*>self.rows.data, leaving, leavers, -1)
-                add(self, <const double*>self.rows.data, joining, joiners, 1)
+            kernels().add(&self.scatter, leaving, leavers, -1)
+            kernels().add(&self.scatter, joining, joiners, 1)
             if chunk % 16 == 15:
                 self.team.check(worker)
         return 0
@@ -156,14 +127,5 @@ cdef class Means:
         return self.team.each(<Task>Means.measure_some, self, self.rows.count, CHUNK)
 
     cdef int measure_some(self, index start, index stop, int worker) except -1 nogil:
-        cdef index point, width = self.rows.width
-        cdef const char* row
-        cdef const double* centre
-        cdef const double* shift
-        for point in range(start, stop):
-            row, centre = row_at(&self.rows, point), &self.centres[self.labels[point], 0]
-            shift = &self.shifts[self.labels[point], 0]
-            self.measured[point] = (square_gap(<const float*>row, centre, shift, width)
-                                    if self.rows.single else
-                                    square_gap(<const double*>row, centre, shift, width))
+        kernels().gaps(&self.scatter, &self.labels[0], start, stop, &self.measured[0])
         return 0

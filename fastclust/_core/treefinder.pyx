@@ -2,6 +2,8 @@
 
 from libc.float cimport DBL_EPSILON
 from libc.math cimport sqrt
+from libcpp.algorithm cimport adjacent_find, sort
+from libcpp.vector cimport vector
 
 from fastclust._core.centroids cimport Centroids
 from fastclust._core.clusters cimport Clusters
@@ -46,6 +48,13 @@ cdef int consider(Query* query, index b, double key) except -1 nogil:
     return 0
 
 
+cdef int repeats(const double* values, index count) except -1 nogil:
+    cdef vector[double] ordered
+    ordered.assign(values, values + count)
+    sort(ordered.begin(), ordered.end())
+    return adjacent_find(ordered.begin(), ordered.end()) != ordered.end()
+
+
 cdef class TreeFinder(Finder):
     """The tree's key bounds the distance of two clusters from below, and `between` settles it.
 
@@ -61,7 +70,7 @@ cdef class TreeFinder(Finder):
     cdef index built, goal, steps_done
     cdef double budget
     cdef public bint shuns_ties  # so that it is spent as soon as it is tied
-    cdef readonly bint tied  # whether any cluster had two nearest neighbours
+    cdef readonly bint tied  # whether it has met two nearest neighbours, or two equal heights
 
     def __init__(self, Clusters clusters, Centroids centroids, KdTree tree, index goal=1,
                  double budget=INF):
@@ -106,6 +115,8 @@ cdef class TreeFinder(Finder):
         else:
             self.team.each(<Task>TreeFinder.combine, self, steps - self.steps_done, 1024)
         self.spent = self.clusters.count <= self.goal or self.clusters.effort() > self.budget
+        if self.shuns_ties and self.steps_done == 0:  # the first round shows most tied heights
+            self.tied |= repeats(self.clusters.height_items, steps)
         self.spent |= self.tied and self.shuns_ties
         if 3 * self.clusters.count <= self.built:
             self.built = self.clusters.count

@@ -4,7 +4,7 @@ from cpython.pycapsule cimport PyCapsule_New
 
 from fastclust._core.kernels cimport Kernels
 from fastclust._core.vector cimport (
-    descent, mirrors, packets, panels, ranges, ranking, rows, selection, tiles, units,
+    descent, mirrors, packets, panels, ranges, ranking, rows, selection, sums, tiles, units,
 )
 
 cdef Kernels table
@@ -26,6 +26,8 @@ table.judge = ranking.judge
 table.label = ranking.label
 table.within = rows.within
 table.least_above = rows.least_above
+table.add = sums.add
+table.gaps = sums.gaps
 table.roots = rows.roots
 table.save = panels.save
 table.fit = descent.fit
