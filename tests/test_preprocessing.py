@@ -18,9 +18,10 @@ def test_values_are_scikit_learns():
 
 @pytest.mark.parametrize("shape", [(1, 1), (40_000, 3), (300, 200)])
 def test_float32_stays_float32_and_an_offset_costs_no_digits(shape):
-    X = np.float32(noise(*shape) + 1e4)
+    X = (noise(*shape) + 1e4).astype(np.float32)
     for ours, theirs in (standardize, preprocessing.scale), (normalize, preprocessing.normalize):
-        assert_allclose(ours(X), np.float32(theirs(np.float64(X))), atol=1e-6, strict=True)
+        assert ours(X).dtype == np.float32
+        assert_allclose(ours(X), theirs(X.astype(float)), atol=1e-6)
 
 
 @pytest.mark.parametrize("method", ["zscore", "robust"])
