@@ -106,8 +106,8 @@ def test_only_numpy_is_imported():
             fastclust.DBSCAN().predict([[0]])
         except ValueError as error:
             print(type(error).__name__)
-        new = {name.split(".")[0] for name in set(sys.modules) - before}
+        new = {name.split(".")[0] for name in set(sys.modules) - before} - {"numpy"}
         print(sorted(name for name in new - sys.stdlib_module_names if "cython" not in name))
     """
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
-    assert done.stdout.splitlines() == ["NotFittedError", "['fastclust', 'numpy']"]
+    assert done.stdout.splitlines() == ["NotFittedError", "['fastclust']"]

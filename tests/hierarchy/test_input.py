@@ -12,6 +12,7 @@ from scipy.cluster import hierarchy
 import fastclust
 
 from ..datasets import HARD, MARKS, blobs, noise
+from ..marks import CTRL_C_SECONDS
 from .trees import ONE_LEAF, STUDENTS, each_tree, ladder
 
 USES = {
@@ -168,7 +169,7 @@ def test_ctrl_c(name):
         signal.setitimer(signal.ITIMER_REAL, delay)
         with fastclust.config(threads=2), pytest.raises(KeyboardInterrupt):
             THREADED[name](Z, X)
-        assert time.perf_counter() - start < delay + 0.2
+        assert time.perf_counter() - start < delay + CTRL_C_SECONDS
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
         signal.signal(signal.SIGALRM, former)
