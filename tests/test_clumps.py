@@ -1,9 +1,9 @@
 """Passes that skip the tiles between distant clumps, which takes a few thousand points."""
 
-import fastcluster
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy.cluster import hierarchy
 
 import fastclust
 
@@ -34,7 +34,7 @@ def without_a_tree(monkeypatch):
 @each_table
 @pytest.mark.parametrize("method", ["single", "average", "ward", "centroid"])
 def test_linkage(X, method):
-    assert_same_tree(fastclust.linkage(X, method), fastcluster.linkage(fastclust.pdist(X), method))
+    assert_same_tree(fastclust.linkage(X, method), hierarchy.linkage(fastclust.pdist(X), method))
 
 
 @each_table
