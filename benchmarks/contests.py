@@ -29,6 +29,11 @@ def all_pairs(n, d):
     return n * n * (d + 20) / 2
 
 
+def square_result(n, d):
+    """These peers hold several whole matrices, which at 30,000 rows would not fit in memory."""
+    return all_pairs(n, d) if n < 30_000 else np.inf
+
+
 def by_products(n, d):
     return n * n * (d / 25 + 10)
 
@@ -157,13 +162,15 @@ for metric in "euclidean", "cityblock", "cosine":
 for method in "single", "complete", "weighted", "ward", "centroid", "median":
     contest(f"linkage {method}", all_pairs, partial(linkages, method, "euclidean"))
 contest("cdist to 100 rows", each_row, same_call("cdist", distance, lambda X: (X, X[:100])))
-contest("proximity_matrix", all_pairs, squares)
-contest("squareform", all_pairs, same_call("squareform", distance, lambda X: [fastclust.pdist(X)]))
+contest("proximity_matrix", square_result, squares)
+contest(
+    "squareform", square_result, same_call("squareform", distance, lambda X: [fastclust.pdist(X)])
+)
 contest("fclusterdata", all_pairs, same_call("fclusterdata", hierarchy, lambda X: (X, 1.1)))
 contest("fcluster", each_row, same_call("fcluster", hierarchy, lambda X: (tree(X), K, "maxclust")))
 contest("cut_tree", all_pairs, same_call("cut_tree", hierarchy, lambda X: (tree(X), K)))
 contest("cophenet", all_pairs, same_call("cophenet", hierarchy, lambda X: [tree(X)]))
-contest("cophenetic_correlation", all_pairs, correlations)
+contest("cophenetic_correlation", square_result, correlations)
 for name in "inconsistent", "leaves_list", "is_valid_linkage":
     contest(name, each_row, same_call(name, hierarchy, lambda X: [tree(X)]))
 contest(

@@ -18,20 +18,10 @@ from ._table import Distances, Table
 from ._typing import Array, Floats, Indices
 
 # These place each row without a look at the others, so an index outlasts one call.
-ROWWISE = frozenset(
-    [
-        "chebyshev",
-        "cityblock",
-        "correlation",
-        "cosine",
-        "euclidean",
-        "haversine",
-        "l1",
-        "l2",
-        "manhattan",
-        "sqeuclidean",
-    ]
-)
+ROWWISE = {
+    *["chebyshev", "cityblock", "correlation", "cosine", "euclidean", "haversine", "sqeuclidean"],
+    *["l1", "l2", "manhattan"],
+}
 HEADROOM = 2.0**20  # times the known rows' extent: what their float32 bounds can take
 FEW_QUERIES = 256  # fewer are answered by tiles in less time than a tree takes to build
 BUILD_COST = 50  # of an index, in pairs for each point

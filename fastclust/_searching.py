@@ -62,9 +62,8 @@ def lower_bounds(source: Source) -> Source:
 
 def filter_for(source: Source) -> Source:
     """As `lower_bounds`, but direct sums stay: a second measure may differ in the last bit."""
-    return (
-        lower_bounds(source) if isinstance(source, Euclidean) and not source.is_direct else source
-    )
+    direct = isinstance(source, Euclidean) and source.is_direct
+    return source if direct else lower_bounds(source)
 
 
 def neighbour_lists(team: Team, source: Source, tree: KdTree | None, length: int) -> Neighbours:
