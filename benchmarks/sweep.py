@@ -3,7 +3,8 @@
     python -m benchmarks.sweep [minutes] [pattern, such as "KMeans.* 1000x"]
 
 Each instruction set and thread count runs in a process of its own, with the peers held to the
-same. The worst ratios are printed first.
+same. Each finishes the cell that it is in when its time is up, which can take a minute. Cells show
+on standard error as they come, and at the end all are printed, the worst first.
 """
 
 import itertools
@@ -44,6 +45,7 @@ def sample_cells(seed, seconds, pattern):
         calls = CONTESTS[name][1](untuned(n, d, rng).astype(dtype))
         ours, *peers = (measure(call, 0.3 if n > 1000 else 0.03).seconds for call in calls)
         print(json.dumps([min(peers) / ours, name, n, d, dtype, ours]), flush=True)
+        print(f"{min(peers) / ours:8.2f}x {name} {n} × {d}", file=sys.stderr)
 
 
 def sweep(minutes, pattern):
