@@ -26,7 +26,7 @@ cdef class Forest(Clusters):
     cdef int read_and_propose(self, index start, index stop, int worker) except -1 nogil
     cdef void count_ballots(self) noexcept nogil
     cdef int take_proven_exits(self) except -1 nogil
-    cdef bint take(self, index point, index other, double length) noexcept nogil
+    cdef void take(self, index point, index other, double length) noexcept nogil
     cdef int join(self) except -1 nogil
     cdef int join_nearby(self, index start, index stop, int worker) except -1 nogil
     cdef int find_roots(self, index start, index stop, int worker) except -1 nogil

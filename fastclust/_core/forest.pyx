@@ -96,16 +96,15 @@ cdef class Forest(Clusters):
         self.count_ballots()
         return self.join()
 
-    cdef bint take(self, index point, index other, double length) noexcept nogil:
+    cdef void take(self, index point, index other, double length) noexcept nogil:
         """Add an edge, unless it closes a cycle. Each edge retires a root, whose place it takes."""
         cdef index a = find(self.sets, <index>self.tags[point])
         cdef index b = find(self.sets, <index>self.tags[other])
         if a == b:
-            return False
+            return
         cdef index place = a + b - unite(self.sets, a, b)
         self.end_items[2 * place], self.end_items[2 * place + 1] = point, other
         self.height_items[place] = length
-        return True
 
     cdef int join(self) except -1 nogil:
         """Take the best exits, and tag each point with its new root."""

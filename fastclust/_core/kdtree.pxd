@@ -19,6 +19,7 @@ cdef class KdTree:
     cdef index* seats  # by point
     cdef index* homes  # by panel: the link to its leaf
     cdef vector[index] leaves  # their links
+    cdef index* starts  # by leaf, once renumbered: its first point; and then the count
     cdef const double* traits
     cdef const double* tags
 

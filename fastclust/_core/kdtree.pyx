@@ -231,24 +231,24 @@ cdef class KdTree:
 @cython.internal
 cdef class Renumbering:
     cdef KdTree tree
-    cdef index[::1] former, starts
+    cdef index[::1] former
     cdef double[:, ::1] rows
 
     def __init__(self, KdTree tree, former, rows):
         self.tree, self.former, self.rows = tree, former, rows
-        self.starts = np.zeros(tree.leaves.size() + 1, np.intp)
+        tree.starts = tree.arena.indices_of(tree.leaves.size() + 1, 0)
         cdef index leaf
         cdef Span span
         for leaf in range(<index>tree.leaves.size()):
             span = tree.splitter.spans[tree.leaves[leaf]]
-            self.starts[leaf + 1] = self.starts[leaf] + span.stop - span.start
+            tree.starts[leaf + 1] = tree.starts[leaf] + span.stop - span.start
 
     cdef int take_leaves(self, index start, index stop, int worker) except -1 nogil:
         cdef Nodes* nodes = &self.tree.nodes
         cdef index leaf, id, seat, k
         for leaf in range(start, stop):
             seat = LINE * nodes.children[self.tree.leaves[leaf]].first
-            for id in range(self.starts[leaf], self.starts[leaf + 1]):
+            for id in range(self.tree.starts[leaf], self.tree.starts[leaf + 1]):
                 self.former[id], nodes.ids[seat], self.tree.seats[id] = nodes.ids[seat], id, seat
                 for k in range(nodes.width):
                     self.rows[id, k] = self.tree.point(seat)[LINE * k]

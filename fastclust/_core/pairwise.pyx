@@ -24,7 +24,7 @@ cdef class Writer:
     cdef Source source
     cdef Arena arena
     cdef Packing columns
-    cdef Block bands  # one for each worker
+    cdef Packing bands  # one for each worker
     cdef index* ids
     cdef Shape shape
     cdef bint mirrored, halved
@@ -43,10 +43,9 @@ cdef class Writer:
         self.tile_size = min(self.height, count) * SIDE
         self.tiles = self.arena.doubles(team.size * self.tile_size)
         self.columns = Packing(source, self.width)
-        self.ids = self.arena.ascending(max(source.count, team.size * self.height))
+        self.ids = self.arena.ascending(source.count)
         if shape == RECTANGLE:
-            self.bands = source.reserve(self.arena, team.size * self.height)
-            self.bands.ids = self.ids
+            self.bands = Packing(source, team.size * self.height)
         team.begin("distances", <double>count * self.width / (2 if self.halved else 1))
         with nogil:
             self.columns.fill(team, self.ids + source.count - self.width, self.width)
@@ -56,10 +55,7 @@ cdef class Writer:
         """Rows that are not among the columns are packed when needed, and so stay in cache."""
         if self.shape != RECTANGLE:
             return self.columns.cut(start, count)
-        cdef Block rows = self.source.cut(&self.bands, worker * self.height, self.height)
-        rows.ids, rows.count = self.ids + start, count
-        self.source.pack(&rows)
-        return rows
+        return self.bands.pack_at(worker * self.height, self.ids + start, count)
 
     cdef int write_band(self, index start, index stop, int worker) except -1 nogil:
         cdef Block rows = self.band(start, stop - start, worker), columns

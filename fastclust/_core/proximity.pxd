@@ -10,8 +10,7 @@ cdef class Proximities(Finder):
     cdef double** rows
     cdef double* floors  # minus infinity for a live cluster, plus infinity for the rest
     cdef double* weights
-    cdef index lowest  # of the live positions
-    cdef index first  # where sweeps start: that, rounded down to whole vectors
+    cdef index lowest  # of the live positions; sweeps skip what lies before it
     cdef index merges
     cdef index* stamps  # the number of merges that each row reflects
     cdef index* births  # the merge that made each cluster, or 0

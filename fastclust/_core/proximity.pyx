@@ -63,7 +63,7 @@ cdef class Proximities(Finder):
         return row
 
     cdef int nearest(self, index a, Least* found, int worker) except -1 nogil:
-        cdef index first = self.first
+        cdef index first = self.lowest - self.lowest % PAD
         found[0] = kernels().least(self.current_row(a) + first, self.floors + first,
                                    self.count - first)
         found.at += first
@@ -75,7 +75,7 @@ cdef class Proximities(Finder):
         return 0
 
     cdef void merge_rows(self, index a, index b, double height) noexcept nogil:
-        cdef index first = self.first
+        cdef index first = self.lowest - self.lowest % PAD
         kernels().update(self.clusters.rule, Merge(height, self.weights[a], self.weights[b]),
                          self.current_row(a) + first, self.current_row(b) + first,
                          self.weights + first, self.count - first)
@@ -84,7 +84,6 @@ cdef class Proximities(Finder):
         self.floors[a] = INF
         while self.floors[self.lowest] > 0:
             self.lowest += 1
-        self.first = self.lowest - self.lowest % PAD
         self.weights[b] += self.weights[a]
         self.merges += 1
         self.births[b] = self.stamps[b] = self.merges

@@ -46,7 +46,7 @@ cdef class Index:
     cdef Source bounds
     cdef KdTree tree
     cdef Packing packing
-    cdef readonly index count
+    cdef index count
 
     def __init__(self, Team team, Source source, Source bounds, index count, KdTree tree):
         """`tree` holds those items, or is None. `bounds` is the source, or a lower bound on it."""
@@ -80,8 +80,8 @@ cdef class Index:
             job.points = self.source
         team.begin("neighbours", count)
         if self.tree is None:
-            job.bands = self.bounds.reserve(job.arena, team.size * BAND)
-            job.bands.table, job.bands.ids = job.table, job.arena.ascending(team.size * BAND)
+            job.bands = Packing(self.bounds, team.size * BAND)
+            job.bands.whole.table = job.table
             job.tiles = job.arena.doubles(team.size * job.band * SIDE)
             job.floors = job.arena.doubles_of(2 * SIDE, INF)
             for c in range(SIDE):
@@ -104,7 +104,7 @@ cdef class Queries:
     cdef index band  # searches that a worker has open at once
     cdef index[::1] nearest
     cdef double[:, ::1] distances
-    cdef Block bands  # one for each worker
+    cdef Packing bands  # one for each worker
     cdef double* tiles
     cdef double* lists
     cdef double* floors  # SIDE that hide nothing, then SIDE that hide all
@@ -138,11 +138,10 @@ cdef class Queries:
 
     cdef int ask_tiles(self, index start, index stop, int worker) except -1 nogil:
         cdef Search[BAND] searches
-        cdef Block rows = self.known.bounds.cut(&self.bands, worker * BAND, BAND), columns
+        cdef Block rows = self.bands.pack_at(worker * BAND, &self.asked[start], stop - start)
+        cdef Block columns
         cdef double* tile = self.tiles + worker * self.band * SIDE
         cdef index left, r
-        rows.ids, rows.count = &self.asked[start], stop - start
-        self.known.bounds.pack(&rows)
         for r in range(rows.count):
             searches[r] = self.start(start + r, worker)
         for left from 0 <= left < self.known.count by SIDE:

@@ -31,3 +31,4 @@ cdef class Packing:
     cdef int fill(self, Team team, const index* ids, index count) except -1 nogil
     cdef int pack_some(self, index start, index stop, int worker) except -1 nogil
     cdef Block cut(self, index start, index count) noexcept nogil
+    cdef Block pack_at(self, index start, const index* ids, index count) noexcept nogil

@@ -64,6 +64,13 @@ cdef class Packing:
     cdef Block cut(self, index start, index count) noexcept nogil:
         return self.source.cut(&self.whole, start, count)
 
+    cdef Block pack_at(self, index start, const index* ids, index count) noexcept nogil:
+        """Use the room from `start`, a multiple of PAD, for items that are needed only now."""
+        cdef Block block = Block(count, ids, self.whole.data + start * self.source.point_bytes,
+                                 self.whole.norms + start, self.whole.table, False)
+        self.source.pack(&block)
+        return block
+
 
 def undo_finish(Finish finish, double distance, int exponent):
     """The deferred value that stands for a distance over 2^exponent."""

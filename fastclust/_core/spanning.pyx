@@ -61,20 +61,14 @@ cdef class TreeForest(Forest):
 
     cdef KdTree tree
     cdef index largest  # the root that need not search, since every other component does
-    cdef index* starts  # by leaf: its first point
     cdef double* floors  # by leaf: the least bound of its points; negative if any knows its exit
 
     def grow(self, KdTree tree, Neighbours neighbours):
-        cdef index last = 3 * self.count, leaves = tree.leaves.size(), leaf
+        cdef index last = 3 * self.count
         self.tree, self.neighbours = tree, neighbours
-        self.starts = self.arena.indices_of(leaves + 1, self.count)
-        self.floors = self.arena.doubles_of(leaves, -1)
+        self.floors = self.arena.doubles_of(tree.leaves.size(), -1)
         self.team.begin("merging", self.count - 1)
         with nogil:
-            for leaf in range(leaves):
-                self.starts[leaf] = tree.nodes.ids[
-                    LINE * tree.nodes.children[tree.leaves[leaf]].first
-                ]
             tree.label(self.traits)
             while 1 < self.count <= last // 3:
                 last = self.count
@@ -101,19 +95,19 @@ cdef class TreeForest(Forest):
         cdef Ballot ballot
         cdef index leaf, point
         cdef double floor
-        self.open_ballot(&ballot, self.starts[start])
+        self.open_ballot(&ballot, self.tree.starts[start])
         for leaf in range(start, stop):
             if self.floors[leaf] >= 0:
                 continue
-            self.read_lists(self.starts[leaf], self.starts[leaf + 1])
+            self.read_lists(self.tree.starts[leaf], self.tree.starts[leaf + 1])
             floor = INF
-            for point in range(self.starts[leaf], self.starts[leaf + 1]):
+            for point in range(self.tree.starts[leaf], self.tree.starts[leaf + 1]):
                 floor = min(floor, max(self.exits[point].value, 0))
                 if self.exits[point].at >= 0:
                     self.propose(&ballot, point)
                     floor = -1
             self.floors[leaf] = floor
-        self.close_ballot(&ballot, self.starts[stop])
+        self.close_ballot(&ballot, self.tree.starts[stop])
         return 0
 
     cdef int search(self, index start, index stop, int worker) except -1 nogil:
@@ -121,16 +115,16 @@ cdef class TreeForest(Forest):
         cdef Least[MEMORY] limits  # with the root that each is for
         cdef Ballot ballot
         cdef index leaf, root
-        self.open_ballot(&ballot, self.starts[start])
+        self.open_ballot(&ballot, self.tree.starts[start])
         for root in range(MEMORY):
             limits[root].at = -1
         for leaf in range(start, stop):
-            root = <index>self.tags[self.starts[leaf]]
+            root = <index>self.tags[self.tree.starts[leaf]]
             if self.leaf_tag(leaf) != root or self.floors[leaf] < self.limit(limits, root).value:
                 self.search_leaf(leaf, limits, &ballot)
                 if leaf % 8 == 0:
                     self.team.check(worker)
-        self.close_ballot(&ballot, self.starts[stop])
+        self.close_ballot(&ballot, self.tree.starts[stop])
         return 0
 
     cdef inline double leaf_tag(self, index leaf) noexcept nogil:
@@ -148,7 +142,7 @@ cdef class TreeForest(Forest):
         cdef Least* limit
         cdef Least* exit
         cdef index point
-        for point in range(self.starts[leaf], self.starts[leaf + 1]):
+        for point in range(self.tree.starts[leaf], self.tree.starts[leaf + 1]):
             exit, limit = self.exits + point, self.limit(limits, <index>self.tags[point])
             if exit.at < 0 and exit.value < limit.value:
                 if floor < 0:

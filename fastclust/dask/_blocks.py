@@ -86,10 +86,8 @@ def _map(
     function: Callable[[Block], object], table: da.Array, labels: da.Array | None, dtype: Any
 ) -> da.Array:
     column, meta = None if labels is None else labels[:, None], np.empty((0, 0), dtype)
-    name = (
-        f"fastclust-{uuid4().hex}"  # a pass that shared keys with the last would race its release
-    )
-    chunks = table.chunks[0], 1
+    # A pass that shared its keys with the last would race their release.
+    name, chunks = f"fastclust-{uuid4().hex}", (table.chunks[0], 1)
     return da.map_blocks(_run, table, column, function, name=name, chunks=chunks, meta=meta)
 
 
