@@ -12,11 +12,31 @@ from ._arguments import parser
 
 __all__ = ["main"]
 
-FAILED, INTERRUPTED = 1, 130
+FAILED, INTERRUPTED = 1, 130  # A shell reports 128 plus the signal's number, and SIGINT is 2.
+MODULES = ("pandas", "pyarrow", "python_calamine", "xlsxwriter", "matplotlib", "tqdm")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command line, and return its exit status. A failure is one line on standard error.
+
+    Parameters
+    ----------
+    arguments : sequence of str, optional
+        The words after ``fastclust``. The default is those in `sys.argv`.
+
+    Returns
+    -------
+    int
+        0 on success, 1 on failure, or 130 after Ctrl-C.
+
+    Raises
+    ------
+    SystemExit
+        With status 2 for a bad command line, or 0 after ``--help`` or ``--version``.
+
+    See Also
+    --------
+    fastclust.segment : The same work, on a table in memory.
 
     Examples
     --------
@@ -25,13 +45,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """
     options = parser().parse_args(arguments)
     try:
-        require("this command", "segment", "pandas", "pyarrow", "matplotlib", "tqdm")
+        require("this command", "segment", *MODULES)
         from ._commands import run_predict, run_segment
 
         with warnings.catch_warnings(record=True) as caught:
             (run_segment if options.command == "segment" else run_predict)(options)
         sys.stdout.flush()
-    except BrokenPipeError:  # the reader has seen enough; keep the flush at exit quiet too
+    except BrokenPipeError:
+        # The reader closed the pipe. Redirect the output, or the flush at exit would fail too.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return FAILED
     except KeyboardInterrupt:

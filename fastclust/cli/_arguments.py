@@ -12,17 +12,20 @@ from ..segmentation._recipe import FILLS, SCALES
 
 
 class Parser(ArgumentParser):
+    """A parser that reports a bad command line in one line, without the usage."""
+
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"fastclust: {message} (see {self.prog} --help)\n")
 
 
 def parser() -> Parser:
+    """Build the parser for both commands."""
     top = Parser(prog="fastclust", description="Sort the rows of a table into named segments.")
     top.add_argument("--version", action="version", version=f"fastclust {__version__}")
     commands = top.add_subparsers(dest="command", required=True)
 
     segment = commands.add_parser("segment", help="find segments, and print the steps and profile")
-    _add_files(segment, "write the rows with their segments as CSV")
+    _add_files(segment, "write the rows with their segments, as .csv, .tsv, .xlsx or .parquet")
     segment.add_argument("--report", type=Path, metavar="OUT", help="write a page of HTML")
     segment.add_argument("--model", type=Path, metavar="OUT", help="save the model, for predict")
     _add_choices(segment)
@@ -34,18 +37,21 @@ def parser() -> Parser:
 
 
 def _add_files(command: ArgumentParser, labels: str) -> None:
-    command.add_argument("file", type=Path, metavar="FILE", help="CSV, TSV, .parquet or .npy")
+    formats = "CSV or TSV (also compressed), a workbook, .parquet or .npy; - for standard input"
+    command.add_argument("file", type=Path, metavar="FILE", help=formats)
     command.add_argument("--labels", type=Path, metavar="OUT", help=labels)
     command.add_argument("--json", action="store_true", help="print the result as JSON")
-    add = command.add_argument_group("reading text files").add_argument
+    add = command.add_argument_group("reading text files and workbooks").add_argument
     add("--encoding", default="utf-8-sig", help="default: UTF-8")
-    add("--separator", type=character, metavar="CHAR", help="default: tab, ';', '|' or ','")
+    add("--separator", type=character, metavar="CHAR", help="default: tab, ';', '|', ',' or space")
     add("--decimal", choices=[".", ","], metavar="MARK", help="'.' or ','; default: as cells show")
     add("--header", type=row, metavar="ROW", help="the row of column names, or 0 for none")
+    add("--quotes", action=BooleanOptionalAction, help="quotes always enclose cells, or never do")
+    add("--sheet", metavar="NAME", help="the sheet to read; default: the only one with numbers")
 
 
 def _add_choices(command: ArgumentParser) -> None:
-    """An option that is not given is not passed on, so the defaults are those of `segment`."""
+    """Add the options of `segment`. One that is not given is omitted, so its default applies."""
     add = command.add_argument_group("preparing", argument_default=SUPPRESS).add_argument
     add("--columns", nargs="+", action="extend", metavar="NAME", help="use just these columns")
     add("--exclude", nargs="+", action="extend", metavar="NAME", help="leave these columns out")
@@ -68,6 +74,7 @@ def _add_choices(command: ArgumentParser) -> None:
 
 
 def character(text: str) -> str:
+    """Parse the value of --separator."""
     if text in ("tab", r"\t"):
         return "\t"
     if len(text) != 1:
@@ -76,10 +83,12 @@ def character(text: str) -> str:
 
 
 def row(text: str) -> int:
+    """Parse the value of --header."""
     if int(text) < 0:
         raise ArgumentTypeError(f"must be 0 or more, not {text}")
     return int(text)
 
 
 def filler(text: str) -> str | float:
+    """Parse the value of --fill."""
     return text if text in FILLS else float(text)

@@ -7,45 +7,55 @@ import json
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
 from .._atomic import destination, replacing
 from .._config import config
 from .._progress import Bar
-from .._typing import Array, Progress
+from .._typing import Progress
 from ..saving import load, save
 from ..segmentation import Segmentation, report, segment
-from ..segmentation._reading import Sheet, read_sheet
-from ..segmentation._writing import label_columns, write_labelled
+from ..segmentation._columns import find_columns
+from ..segmentation._formats import STANDARD_STREAM, check_output_name
+from ..segmentation._reading import ReadOptions, Sheet, read_sheet
+from ..segmentation._writing import LabelledRows, label_columns
+
+LABEL_COLUMNS = ("segment", "segment_name")
 
 
 def run_segment(options: Namespace) -> None:
+    """Segment a file, write the outputs that are asked for, and print the steps and profile."""
     outputs = {"--labels": options.labels, "--report": options.report, "--model": options.model}
     _check_outputs([options.file], outputs)
     parameters = inspect.signature(segment).parameters
     choices = {name: value for name, value in vars(options).items() if name in parameters}
     with _progress() as show:
         sheet = _read(options)
+        rows = options.labels and LabelledRows(sheet, options.labels, [*LABEL_COLUMNS, "outlier"])
         show("preparing", 0)
         choices["decimal"] = sheet.decimal(options.decimal)
         model = segment(sheet.table, **choices)
         model.steps_[:0] = sheet.steps
         show("writing", 0)
+        if rows:
+            model.steps_ += rows.steps
+            added = label_columns(model.labels_, model.profile_.names)
+            added["outlier"] = model.outliers_
+            with replacing(options.labels) as file:
+                rows.write(file, added, model.profile_.columns, choices["decimal"])
         if options.model:
             save(model, options.model)
-        if options.labels:
-            added = label_columns(model.labels_, model.profile_.names)
-            _write_labels(options.labels, sheet, added | {"outlier": model.outliers_})
         if options.report:
+            name = "standard input" if str(options.file) == STANDARD_STREAM else options.file.name
             with replacing(options.report) as file:
-                page = report(model, f"Segments of {options.file.name}")
-                file.write(page.encode(errors="replace"))
+                file.write(report(model, f"Segments of {name}").encode(errors="replace"))
     _print(json.dumps(_summary(model), indent=2) if options.json else str(model))
 
 
 def run_predict(options: Namespace) -> None:
+    """Label a file's rows with a saved model, and write or print them."""
     _check_outputs([options.model, options.file], {"--labels": options.labels})
     model = load(options.model)
     if not isinstance(model, Segmentation):
@@ -53,20 +63,28 @@ def run_predict(options: Namespace) -> None:
             f"{options.model} holds a {type(model).__name__}, which does not know how to prepare "
             "raw rows; make a model with fastclust segment --model"
         )
+    output = options.labels or (None if options.json else Path(STANDARD_STREAM))
     with _progress():
         sheet = _read(options)
-        labels = model.predict(sheet.table, decimal=sheet.decimal(options.decimal))
-    added = label_columns(labels, model.profile_.names)
-    if options.labels:
-        _write_labels(options.labels, sheet, added)
+        rows = LabelledRows(sheet, output, LABEL_COLUMNS) if output else None
+        decimal = sheet.decimal(options.decimal)
+        labels = model.predict(sheet.table, decimal=decimal)
+    if rows:
+        used = find_columns(model.profile_.columns, sheet.table.frame.columns, "the model")
+        with (
+            replacing(options.labels) if options.labels else nullcontext(sys.stdout.buffer) as file
+        ):
+            rows.write(file, label_columns(labels, model.profile_.names), used, decimal)
+        for step in rows.steps:  # Standard output is reserved for the rows or the JSON.
+            print(step, file=sys.stderr)
     if options.json:
         _print(json.dumps({"labels": labels.tolist(), "names": model.profile_.names}))
-    elif not options.labels:
-        write_labelled(sys.stdout.buffer, sheet.table, added, sheet.separator)
 
 
 def _check_outputs(inputs: list[Path], outputs: dict[str, Path | None]) -> None:
     """Refuse, before any work, an output that cannot be written or would replace another file."""
+    # The shell may have connected standard input to a file.
+    inputs = [Path("/dev/stdin") if str(path) == STANDARD_STREAM else path for path in inputs]
     taken = {path: f"the input {path}" for path in inputs}
     for option, path in outputs.items():
         if path is not None:
@@ -76,12 +94,13 @@ def _check_outputs(inputs: list[Path], outputs: dict[str, Path | None]) -> None:
                     target.exists() and other.exists() and target.samefile(other)
                 ):
                     raise ValueError(f"{option} {path} would overwrite {owner}")
+            check_output_name(option, path)
             taken[target] = f"the file for {option}"
 
 
 @contextmanager
 def _progress() -> Iterator[Progress]:
-    """One bar for the whole command, if someone is watching."""
+    """Show one progress bar for the whole command, if standard error is a terminal."""
     if sys.stderr.isatty():
         with closing(Bar()) as bar, config(progress=bar):
             yield bar
@@ -90,14 +109,7 @@ def _progress() -> Iterator[Progress]:
 
 
 def _read(options: Namespace) -> Sheet:
-    return read_sheet(options.file, options.encoding, options.separator, options.header)
-
-
-def _write_labels(path: Path, sheet: Sheet, added: dict[str, Array]) -> None:
-    """Whoever saves with semicolons has a spreadsheet that expects them."""
-    separator = "\t" if path.suffix.lower() == ".tsv" else ";" if sheet.separator == ";" else ","
-    with replacing(path) as file:
-        write_labelled(file, sheet.table, added, separator)
+    return read_sheet(options.file, ReadOptions(*(vars(options)[n] for n in ReadOptions._fields)))
 
 
 def _summary(model: Segmentation) -> dict[str, Any]:
@@ -111,4 +123,5 @@ def _summary(model: Segmentation) -> dict[str, Any]:
 
 
 def _print(text: str) -> None:
+    """Print text, with an escape for each character that the terminal cannot show."""
     sys.stdout.buffer.write(f"{text}\n".encode(sys.stdout.encoding, "backslashreplace"))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 from typing import Any
 
 from .._atomic import PathName, replacing
@@ -81,6 +82,7 @@ def load(path: PathName) -> Any:
 
     with open(path, "rb") as file:
         try:
-            return decode(*read_archive(file))
+            # A ZIP archive is read from its end, which a pipe does not allow.
+            return decode(*read_archive(file if file.seekable() else io.BytesIO(file.read())))
         except ValueError as error:
             raise ValueError(f"cannot load {path}: {error}") from error

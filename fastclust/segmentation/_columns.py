@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._extras import require
 from .._typing import Floats
 from ._cells import (
     ANY_NUMBER,
@@ -20,46 +19,33 @@ from ._cells import (
     matching,
     numbers_of,
 )
+from ._input import InputTable, first_repeated, tidy
 from ._steps import Step, counted, listed
 
 if TYPE_CHECKING:
     import pandas as pd
 
-# As the first or last word of a name. A bare ending would also catch "paid".
+# This must match the whole first or last word of a name. Matching any ending would catch "paid".
 IDENTIFIER = r"(account|client|cust|customer|member|order|product|user|uu|gu)?id|zip|(zip|post)code"
-SERIALS = {"no", "nr", "num", "number", "key", "code", "index", "phone"}  # if no value repeats
-EXAMPLE = r"""(?<=: text), such as (['"])(\\.|[^\\])*?\1"""  # the cell that `_against_cells` quotes
-FEW_ROWS = 20  # in fewer, measurements are often distinct and close by chance
-LONG_CODE = 8  # digits
-
-
-def as_table(table: Any) -> pd.DataFrame:
-    """A data frame whose column names are distinct lines of printable text."""
-    require("segmenting", "segment", "pandas")
-    import pandas as pd
-
-    try:
-        frame = pd.DataFrame(table.to_pandas() if hasattr(table, "to_pandas") else table)
-    except (TypeError, ValueError) as error:
-        message = f"table must be a data frame, a dict of columns or a 2-D array ({error})"
-        raise TypeError(message) from error
-    names = [tidy(name) or f"column {i}" for i, name in enumerate(frame.columns, 1)]
-    if twice := _repeated(names):
-        raise ValueError(f"the table has more than one column named {twice!r}")
-    return frame.set_axis(names, axis=1)
-
-
-def tidy(name: object) -> str:
-    return " ".join("".join(c if c.isprintable() else " " for c in str(name)).split())
+# A name that ends in one of these words marks an identifier only if no value repeats.
+SERIALS = {"no", "nr", "num", "number", "key", "code", "index", "phone"}
+FEW_ROWS = 20  # In fewer rows, measurements are often distinct and close together by chance.
+SHORTEST_COUNT = 5  # Fewer consecutive numbers than this may be measurements.
+LONG_CODE = 8  # Amounts of this many digits rarely all have the same length, but codes do.
 
 
 def as_list(value: Any) -> list[str]:
+    """Return one value, or each of several, as a list of strings."""
     several = isinstance(value, Iterable) and not isinstance(value, str)
     return [str(item) for item in (value if several else [value])]
 
 
 def find_columns(wanted: Any, present: Collection[str], asker: str) -> list[str]:
-    """The column for each name: the exact one, or the only one but for case, space, _ and -."""
+    """Return the column for each wanted name. An error blames `asker` for a name that has none.
+
+    Without an exact match, a name matches the one column that differs from it only in letter case,
+    spaces, underscores and hyphens.
+    """
 
     def key(name: str) -> str:
         return re.sub(r"[ _-]", "", name.casefold())
@@ -74,19 +60,20 @@ def find_columns(wanted: Any, present: Collection[str], asker: str) -> list[str]
             others = listed(list(present))
             raise ValueError(f"{asker} needs a column {name!r}, but the table has {others}")
         found += alike
-    if twice := _repeated(found):
+    if twice := first_repeated(found):
         raise ValueError(f"{asker} names column {twice!r} twice")
     return found
 
 
-def _repeated(names: list[str]) -> str | None:
-    return next((name for name, count in Counter(names).items() if count > 1), None)
-
-
 def choose_columns(
-    table: pd.DataFrame, columns: Any, exclude: Any, decimal: str | None, missing: list[str]
+    source: InputTable, columns: Any, exclude: Any, decimal: str | None, missing: list[str]
 ) -> tuple[dict[str, Floats], str, list[Step]]:
-    """The numbers to cluster by, and their decimal mark. Columns asked for by name all count."""
+    """Return the numbers to cluster by, their decimal mark and the steps taken.
+
+    A column that is named in `columns` is never set aside. The steps quote no cell, because they
+    are published in the report and the model file, and a cell may identify someone.
+    """
+    table = source.frame
     excluded = find_columns(exclude, table.columns, "the exclude option")
     automatic = columns is None
     names = find_columns(
@@ -94,6 +81,8 @@ def choose_columns(
     )
     names = [name for name in names if name not in excluded]
     reasons = {name: _against_cells(table[name], missing) if automatic else None for name in names}
+    if automatic:
+        reasons |= {name: "a saved row index" for name in names if name in source.index_columns}
     names = [name for name in names if not reasons[name]]
     decimal = decimal_mark(table[names], decimal)
     numbers = {name: numbers_of(table[name], decimal, missing) for name in names}
@@ -118,11 +107,14 @@ def _words(name: object) -> list[str]:
 
 
 def _against_cells(column: pd.Series, missing: list[str]) -> str | None:
-    """Why a column is not to be read as numbers. A few words among numbers are no reason."""
+    """Return the reason, if any, not to read a column as numbers.
+
+    A few words among numbers are not a reason: `numbers_of` reports them as an error.
+    """
     words = _words(column.name)
     if any(re.fullmatch(IDENTIFIER, word) for word in words[:1] + words[-1:]):
         return "named like an identifier"
-    if column.dtype.name == "category":
+    if column.dtype.name.startswith(("category", "dictionary")):  # in pandas, and in Arrow
         return "categories"
     if is_numeric(column):
         return None
@@ -131,13 +123,14 @@ def _against_cells(column: pd.Series, missing: list[str]) -> str | None:
     numeric = matching(text, ANY_NUMBER)
     if numeric.sum() < len(text) / 2 and text[numeric].nunique() <= text[~numeric].nunique():
         beside = f", beside {counted(int(numeric.sum()), 'number')}" if numeric.any() else ""
-        return f"text, such as {text[~numeric].iloc[0][:30]!r}{beside}"
+        return f"text{beside}"
     if matching(text, "0[0-9]+").any() and matching(text, "[0-9]+").all():
         return "codes with leading zeros"
     return None
 
 
 def _against_values(name: str, values: Floats) -> str | None:
+    """Return the reason, if any, why a column of numbers is not a measurement."""
     values = values[~np.isnan(values)]
     if len(values) == 0:
         return "empty"
@@ -146,8 +139,8 @@ def _against_values(name: str, values: Floats) -> str | None:
         return "the same in every row"
     if low < 0 or (values % 1).any() or len(np.unique(values)) < len(values):
         return None
-    counting = len(values) >= 5 and (np.diff(values) == 1).all()
-    dense = high - low < 2 * len(values)
+    counting = len(values) >= SHORTEST_COUNT and (np.diff(values) == 1).all()
+    dense = high - low < 2 * len(values)  # They fill more than half of their range.
     same_length = len(f"{low:.0f}") == len(f"{high:.0f}") >= LONG_CODE
     named = SERIALS.intersection(_words(name)[-1:])
     if counting or (len(values) >= FEW_ROWS and (dense or same_length or named)):

@@ -10,7 +10,8 @@ import numpy as np
 from .._typing import Array, Floats, Indices
 from ..selection import KChoice
 from ._cells import decimal_mark, numbers_of
-from ._columns import as_table, find_columns
+from ._columns import find_columns
+from ._input import as_table
 from ._methods import Clusterer
 from ._profile import Profile
 from ._recipe import Recipe
@@ -74,7 +75,7 @@ class Segmentation:
         >>> model.predict({"name": ["Fay", "Gus"], "Marks": [33, 9]})
         array([1, 0])
         """
-        frame = as_table(table)
+        frame = as_table(table).frame
         names = find_columns(self._recipe.columns, frame.columns, "the model")
         mark = decimal_mark(frame[names], decimal, ".," if self._decimal == "," else ",")
         numbers = np.column_stack([numbers_of(frame[name], mark, self._missing) for name in names])

@@ -2,164 +2,222 @@
 
 from __future__ import annotations
 
+import bz2
+import codecs
 import csv
+import gzip
+import io
+import lzma
 import re
-from collections import Counter
-from collections.abc import Iterable
+import sys
+import warnings
+import zlib
+from collections.abc import Collection
 from itertools import islice
-from pathlib import Path
-from typing import NamedTuple
+from pathlib import Path, PurePath
+from typing import Any, NamedTuple
+from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 import pandas as pd
+from python_calamine import CalamineError
 
-from ._cells import ANY_NUMBER, BLANKS, as_text, decimal_mark
-from ._columns import as_table
-from ._steps import Step, counted
+from ._cells import ANY_NUMBER, as_text, decimal_mark, matching
+from ._formats import STANDARD_STREAM, format_of
+from ._input import InputTable, as_table
+from ._layout import find_header, find_separator, has_row_names, split, usual_width
+from ._quotes import BARE_RETURN, LINE_BREAK, check_no_rows_are_joined, standardize_quotes
+from ._steps import Step, counted, listed
 
-SEPARATORS = "\t;|,"  # the first wins a tie, since commas also occur inside numbers
-OPENING = 200  # lines that show the layout
-YEAR = r"(19|20)[0-9]{2}"
-LONGEST_CELL = 2**31 - 1  # under a wrong separator, a whole line is one cell
+OPENING_ROWS = 200  # This many rows are enough to show the layout, even under a long title.
+BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+READABLE = "delimited text (such as .csv), .xlsx, .xls, .ods, .parquet or .npy"
+# The decompressors and the workbook reader raise these for a damaged or encrypted file.
+DAMAGE = (BadZipFile, CalamineError, EOFError, OSError, RuntimeError, lzma.LZMAError, zlib.error)
+
+
+class ReadOptions(NamedTuple):
+    """The command's options for reading. None means that the file's contents decide."""
+
+    encoding: str
+    separator: str | None
+    header: int | None
+    quotes: bool | None
+    sheet: str | None
 
 
 class Sheet(NamedTuple):
-    """A text file's table is indexed by the row numbers that a spreadsheet shows."""
+    """A table from a file, with what is needed to write its cells out again unchanged."""
 
-    table: pd.DataFrame
+    table: InputTable
+    header: list[str]  # These are the column names as the file spells them.
     steps: list[Step]
+    source: str  # This is "text", "workbook" or "binary".
     separator: str = ","
+    has_byte_order_mark: bool = False
 
     def decimal(self, given: str | None) -> str | None:
-        """Where commas do not separate the cells, 1.234 is as doubtful as 1,234."""
-        return given if self.separator == "," else decimal_mark(self.table, given, ".,")
+        """Return the decimal mark to use, or None to leave it to the model.
+
+        If commas do not separate the cells, 1.234 is as ambiguous as 1,234.
+        """
+        return given if self.separator == "," else decimal_mark(self.table.frame, given, ".,")
 
 
-def read_sheet(path: Path, encoding: str, separator: str | None, header: int | None) -> Sheet:
-    suffix = path.suffix.lower()
+def read_sheet(path: Path, options: ReadOptions) -> Sheet:
+    """Read a file, a pipe or standard input, in the format that its name stands for."""
     try:
-        if suffix in (".parquet", ".pq"):
-            return Sheet(as_table(_read_parquet(path)), [])
-        if suffix == ".npy":
-            return Sheet(as_table(np.load(path, allow_pickle=False)), [])
-        if suffix in (".xls", ".xlsx", ".ods"):
-            raise ValueError("it is a workbook; save the sheet as CSV")
-        return _read_text(path, encoding, separator, header)
+        if path.is_dir() and format_of(path).kind == "parquet":  # Dask and Spark write folders.
+            return _read_parquet(path)
+        kind, data = _contents(path)
+        if kind in ("xlsx", "other workbook"):
+            return _read_workbook(data, options)
+        if options.sheet is not None:
+            raise ValueError("--sheet is given, but it is not a workbook")
+        if kind == "parquet":
+            return _read_parquet(io.BytesIO(data))
+        if kind == "npy":
+            table = as_table(np.load(io.BytesIO(data), allow_pickle=False))
+            return Sheet(table, list(table.frame.columns), [], "binary")
+        if kind not in (None, "text"):
+            raise ValueError(f"fastclust does not read that format; save it as {READABLE}")
+        return _read_text(data, options)
     except UnicodeError as error:
         raise ValueError(
-            f"cannot read {path}: it is not {encoding.removesuffix('-sig')} text; name its "
-            "encoding, such as --encoding cp1252 or --encoding utf-16"
+            f"cannot read {path}: it is not {options.encoding.removesuffix('-sig')} text. If it is "
+            "text, name its encoding, such as --encoding cp1252 or --encoding utf-16. If not, give "
+            "it a name that shows its format, such as .xlsx, .parquet or .csv.gz"
         ) from error
-    except (ValueError, TypeError, EOFError, csv.Error) as error:
+    except (ValueError, TypeError, csv.Error) as error:
         raise ValueError(f"cannot read {path}: {error}") from error
-
-
-def _read_parquet(path: Path) -> pd.DataFrame:
-    """Whole numbers keep their digits beside gaps. An index is kept if it is named, or text."""
-    table = pd.read_parquet(path, dtype_backend="numpy_nullable")
-    index = table.index
-    kept = any(index.names) or index.inferred_type == "string"
-    return table.reset_index(drop=not kept)
-
-
-def _read_text(path: Path, encoding: str, separator: str | None, header: int | None) -> Sheet:
-    csv.field_size_limit(LONGEST_CELL)
-    with path.open(encoding=encoding) as file:
-        lines = list(islice(file, OPENING + (header or 0)))
-        separator = separator or max(SEPARATORS, key=lambda each: _regularity(lines, each))
-        rows = _split(lines, separator)
-        if not any(map(_extent, rows)):
-            raise ValueError("it is empty")
-        header = _header_row(rows) if header is None else header
-        if header and not any(map(_extent, rows[header - 1 : header])):
-            raise ValueError(f"--header is {header}, but that row has no names")
-        above = max(header - 1, 0)
-        width = max(len(rows[above]), _usual([len(row) for row in rows[above:] if any(row)]))
-        file.seek(0)
-        table = pd.read_csv(
-            file,
-            sep=separator,
-            header=None,
-            names=range(width),
-            skiprows=above,
-            dtype="string",
-            na_filter=False,
-            skipinitialspace=True,
-            skip_blank_lines=False,
-        )
-        if any(column.str.contains("\n", regex=False).any() for _, column in table.items()):
-            file.seek(0)
-            _check_quotes(file, separator)
-    table.index += above + 1
-    filled = pd.DataFrame({at: as_text(column) != "" for at, column in table.items()})
-    table = table.loc[filled.any(axis=1), filled.any(axis=0)]
-    if header:
-        table = table.iloc[1:].set_axis(table.iloc[0].tolist(), axis=1)
-    skipped = Step("header", f"Skipped {counted(above, 'row')} above the column names.")
-    return Sheet(as_table(table), [skipped] if above else [], separator)
-
-
-def _check_quotes(lines: Iterable[str], separator: str) -> None:
-    """pandas lets two stray quotes make one cell of all the rows between them."""
-    rows = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    while True:
-        first = rows.line_num + 1
-        try:
-            if next(rows, None) is None:
-                return
-        except csv.Error as error:
-            if rows.line_num > first:
-                raise ValueError(
-                    f"a quote in line {first} is not closed properly, and joins it to line "
-                    f"{rows.line_num}; close it or remove it"
-                ) from error
-
-
-def _split(lines: list[str], separator: str) -> list[list[str]]:
-    rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    return [[cell.strip() for cell in row] for row in rows]
-
-
-def _extent(row: list[str]) -> int:
-    """The number of cells up to the last that is filled."""
-    return max((at for at, cell in enumerate(row, 1) if cell), default=0)
-
-
-def _usual(counts: list[int]) -> int:
-    """The commonest; of several, the largest."""
-    tally = Counter(counts)
-    return max(tally, key=lambda count: (tally[count], count), default=0)
-
-
-def _regularity(lines: list[str], separator: str) -> tuple[int, bool]:
-    """How many rows the separator splits alike. A single column is taken for comma-separated."""
-    widths = [len(row) for row in _split(lines, separator) if any(row)]
-    usual = _usual(widths)
-    return (widths.count(usual), False) if usual > 1 else (0, separator == ",")
-
-
-def _header_row(rows: list[list[str]]) -> int:
-    """The first row that spans the table and is at least half full, counting from 1."""
-    usual = _usual([_extent(row) for row in rows if any(row)])
-    spanning = [(at, row) for at, row in enumerate(rows, 1) if _extent(row) >= usual]
-    full = (each for each in spanning if 2 * sum(map(bool, each[1])) >= usual)
-    at, row = next(full, spanning[0])
-    if _looks_like_data(row, rows[at:]):
+    except DAMAGE as error:
+        if getattr(error, "filename", None):  # The system's own message names the cause.
+            raise
         raise ValueError(
-            f"row {at} has numbers where the column names should be; give the row of names with "
-            "--header, or --header 0 if there is none, or the separator with --separator"
-        )
-    return at
+            f"cannot read {path}: it is damaged, encrypted or not what its name says ({error})"
+        ) from error
 
 
-def _looks_like_data(row: list[str], below: list[list[str]]) -> bool:
-    """Half of it is numbers; or some is, not years or a count, and no word heads any number."""
-    is_number = re.compile(ANY_NUMBER).fullmatch
-    numbers = list(filter(is_number, row))
-    if 2 * len(numbers) >= _extent(row):
-        return True
-    counting = len(numbers) > 1 and numbers == [str(i + 1) for i in range(len(numbers))]
-    if counting or all(re.fullmatch(YEAR, each) for each in numbers):
-        return False
-    words = [at for at, cell in enumerate(row) if not (is_number(cell) or cell.lower() in BLANKS)]
-    return not any(is_number(other[at]) for other in below for at in words if at < len(other))
+def _contents(path: Path) -> tuple[str | None, bytes]:
+    """Return a file's kind and its decompressed bytes. It is read once, so it may be a pipe."""
+    kind, compression, _ = format_of(path)
+    data = sys.stdin.buffer.read() if str(path) == STANDARD_STREAM else path.read_bytes()
+    if compression != "zip":
+        modules: dict[str, Any] = {"gzip": gzip, "bz2": bz2, "xz": lzma}
+        return kind, modules[compression].decompress(data) if compression else data
+    with ZipFile(io.BytesIO(data)) as archive:
+        # Folders are not tables, and neither are the hidden files that macOS adds.
+        names = [n for n in archive.namelist() if n.rpartition("/")[2][:1] not in ("", ".")]
+        if len(names) != 1:
+            raise ValueError(f"it holds {counted(len(names), 'file')}; extract the one to read")
+        return format_of(PurePath(names[0])).kind or kind, archive.read(names[0])
+
+
+def _read_parquet(source: Path | io.BytesIO) -> Sheet:
+    """Read a Parquet file. Its index becomes columns, unless it only counts the rows from 0."""
+    # With nullable types, a column of long integers with gaps is not rounded to floats.
+    frame = pd.read_parquet(source, dtype_backend="numpy_nullable")
+    index, names = frame.index, [str(name) for name in frame.columns]
+    is_default = index.names == [None] and index.equals(pd.RangeIndex(len(index)))
+    levels: list[str] = []
+    for at, name in enumerate([] if is_default else index.names):
+        default = "index" if index.nlevels == 1 else f"level_{at}"
+        levels.append(unused_name(default if name is None else str(name), names + levels))
+    frame = frame.set_axis(names, axis=1)
+    table = as_table(frame.reset_index(names=levels) if levels else frame.reset_index(drop=True))
+    index_columns = [*table.frame.columns[: len(levels)], *table.index_columns]
+    return Sheet(table._replace(index_columns=index_columns), levels + names, [], "binary")
+
+
+def unused_name(name: str, taken: Collection[str]) -> str:
+    """Return `name`, or if that is taken, the first of name_2, name_3, ... that is free."""
+    numbered = (f"{name}_{i}" for i in range(2, len(taken) + 2))
+    return next(each for each in (name, *numbered) if each not in taken)
+
+
+def _read_workbook(data: bytes, options: ReadOptions) -> Sheet:
+    """Read the sheet that is asked for, or else the only one that holds a table of numbers."""
+    with pd.ExcelFile(io.BytesIO(data), engine="calamine") as book, warnings.catch_warnings():
+        # The reader warns about the way that pandas calls it, which a user cannot change.
+        warnings.filterwarnings("ignore", "The default load_merged_cells", DeprecationWarning)
+        names = [str(name) for name in book.sheet_names]
+
+        def cells_of(name: str, rows: int | None = None) -> pd.DataFrame:
+            return pd.read_excel(book, name, header=None, dtype=object, na_filter=False, nrows=rows)
+
+        if options.sheet is not None:
+            chosen = [name for name in names if name.casefold() == options.sheet.casefold()]
+        elif len(names) > 1:
+            chosen = [name for name in names if _has_numbers(cells_of(name, OPENING_ROWS))]
+        else:
+            chosen = names
+        if len(chosen) != 1:
+            raise ValueError(f"it has the sheets {listed(names)}; choose one with --sheet")
+        cells = cells_of(chosen[0])
+    opening = cells.head(OPENING_ROWS + (options.header or 0)).to_numpy()
+    header = find_header([[str(cell).strip() for cell in row] for row in opening], options.header)
+    cells = cells.iloc[max(header - 1, 0) :]
+    sheet = _sheet_of(cells.mask(cells == ""), header, "workbook")
+    if len(names) > 1:
+        sheet.steps.insert(0, Step("sheet", f"Read the sheet {chosen[0]}, of {len(names)}."))
+    return sheet._replace(table=sheet.table._replace(frame=sheet.table.frame.convert_dtypes()))
+
+
+def _has_numbers(cells: pd.DataFrame) -> bool:
+    """Return whether a column has several numbers. A page of notes may well have one."""
+    return any(matching(as_text(column), ANY_NUMBER).sum() > 1 for _, column in cells.items())
+
+
+def _read_text(data: bytes, options: ReadOptions) -> Sheet:
+    text = data.decode(options.encoding).removeprefix("\ufeff")
+    count, quotes = OPENING_ROWS + (options.header or 0), options.quotes is not False
+    separator = options.separator or find_separator(_first_lines(text, count), quotes)
+    has_quotes = quotes and '"' in text
+    text = standardize_quotes(text, separator) if has_quotes else re.sub(BARE_RETURN, "\n", text)
+    rows = split(_first_lines(text, count), separator, quotes)
+    header = find_header(rows, options.header)
+    above = max(header - 1, 0)
+    width = max(len(rows[above]), usual_width(rows[above:]), usual_width(rows[header:]))
+    if has_quotes and options.quotes is None:
+        check_no_rows_are_joined(text, separator, rows[header:], width)
+    row_names = has_row_names(rows, header)
+    cells = pd.read_csv(
+        io.BytesIO(text.encode()),
+        sep=separator,
+        header=None,
+        names=range(width),
+        skiprows=above,
+        dtype="string",
+        na_filter=False,
+        quoting=csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE,
+        skipinitialspace=separator == " ",
+        skip_blank_lines=False,
+        engine="python" if "\0" in text else "c",  # The C parser of pandas 2 ends a cell at a NUL.
+    )
+    cells.index += above
+    if row_names:
+        cells.iloc[0] = ["", *cells.iloc[0, :-1]]
+    sheet = _sheet_of(cells, header, "text")
+    if row_names:
+        said = "The header is one cell short, so took the first cell of each row for its name."
+        sheet.steps.append(Step("header", said))
+    has_mark = data.startswith(BYTE_ORDER_MARKS)
+    return sheet._replace(separator=separator, has_byte_order_mark=has_mark)
+
+
+def _first_lines(text: str, count: int) -> list[str]:
+    ends = [0, *(found.end() for found in islice(LINE_BREAK.finditer(text), count))]
+    return io.StringIO(text[: ends[-1]] if len(ends) > count else text, newline="").readlines()
+
+
+def _sheet_of(cells: pd.DataFrame, header: int, source: str) -> Sheet:
+    """Drop the empty rows and columns, and take the column names from the first row."""
+    filled = pd.DataFrame({at: as_text(column) != "" for at, column in cells.items()})
+    cells = cells.loc[filled.any(axis=1), filled.any(axis=0)]
+    cells.index += 1  # A spreadsheet counts its rows from 1.
+    names = [str(name) for name in (cells.iloc[0].fillna("") if header else cells.columns)]
+    table = as_table(cells.iloc[1 if header else 0 :].set_axis(names, axis=1))
+    skipped = Step("header", f"Skipped {counted(header - 1, 'row')} above the column names.")
+    return Sheet(
+        table._replace(has_sheet_rows=True), names, [skipped] if header > 1 else [], source
+    )

@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 
 from .._extras import require
-from ._columns import EXAMPLE
 from ._model import Segmentation
 from ._profile import MOST_SHOWN, NOTABLE, Profile, figure
 from ._steps import counted
 
+# The steps in a model file may quote a cell of a text column, which could identify someone.
+EXAMPLE = r"""(?<=: text), such as (['"])(\\.|[^\\])*?\1"""
 HEAD = """<!doctype html>
 <html lang="en">
 <meta charset="utf-8">

@@ -10,7 +10,8 @@ import numpy as np
 
 from .._typing import Array, Floats, Indices
 from .._validation import as_choice
-from ._columns import as_list, as_table, choose_columns
+from ._columns import as_list, choose_columns
+from ._input import as_table
 from ._methods import Clustering, Plan
 from ._model import Segmentation, has_numbers
 from ._profile import profile_of
@@ -97,18 +98,19 @@ def segment(
     >>> model.labels_, model.profile_.names
     (array([1, 1, 0, 0, 0]), ['high marks', 'low marks'])
     >>> print(model.steps_[0])
-    [columns] Set aside name: text, such as 'A'.
+    [columns] Set aside name: text.
     """
     plan = Plan(method, k, threshold, max_k, min_share, min_samples, sample_size, random_state)
     by_column = as_choice(scale, "scale", SCALES) in ("zscore", "robust")
     skew = by_column if skew is None else skew
     outliers = by_column if outliers is None else outliers
-    frame, words = as_table(table), as_list(missing)
+    source, words = as_table(table), as_list(missing)
+    frame = source.frame
     _require_rows(len(frame))
 
-    chosen, decimal, steps = choose_columns(frame, columns, exclude, decimal, words)
+    chosen, decimal, steps = choose_columns(source, columns, exclude, decimal, words)
     names, numbers = list(chosen), np.column_stack(list(chosen.values()))
-    used, row_steps = _choose_rows(numbers, frame.index, outliers)
+    used, row_steps = _choose_rows(numbers, source.row_numbers(), outliers)
     numbers, rows = numbers[used], frame.index[used]
     _require_rows(len(numbers))
     recipe, far, recipe_steps = learn_recipe(

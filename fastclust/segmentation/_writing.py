@@ -1,41 +1,150 @@
-"""Writes a table with its labels, as CSV that is safe to open in a spreadsheet."""
+"""Writes a file's rows with their labels, as delimited text, Parquet or an Excel workbook."""
 
 from __future__ import annotations
 
-from typing import BinaryIO
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import PurePath
+from typing import Any, BinaryIO
 
 import numpy as np
 import pandas as pd
 
 from .._typing import Array, Indices
-from ._cells import ANY_NUMBER, as_text, is_numeric, matching
+from ._cells import (
+    ANY_NUMBER,
+    NUMBER,
+    UNITS,
+    as_text,
+    decimal_mark,
+    is_numeric,
+    matching,
+    numbers_of,
+)
+from ._formats import STANDARD_STREAM, format_of
+from ._input import first_repeated
+from ._reading import Sheet, unused_name
+from ._steps import Step, counted
+from ._workbook import MOST_DIGITS, as_excel_cells, check_size, write_workbook
 
 FORMULA = r"[-=+@][\s\S]+"
+# As a number, such a cell would lose its unit, its plus sign, its leading zero or its last digits.
+NOT_PLAIN = rf".*[{UNITS}].*|\+.*|0[0-9].*|[^1-9]*(?:[0-9][^0-9]*){{{MOST_DIGITS + 1},}}"
 
 
 def label_columns(labels: Indices, names: list[str]) -> dict[str, Array]:
+    """Return the columns that give each row's segment. Label -1 gets an empty name."""
     return {"segment": labels, "segment_name": np.array([*names, ""], object)[labels]}
 
 
-def write_labelled(
-    file: BinaryIO, table: pd.DataFrame, added: dict[str, Array], separator: str
-) -> None:
-    """An added column whose name is taken gets a number, so that nothing is replaced."""
-    result = table.copy(deep=False)
-    for name, values in added.items():
-        spares = (f"{name}_{i}" for i in range(2, result.shape[1] + 3))
-        result[next(each for each in (name, *spares) if each not in result)] = values
-    for name in table.columns:
-        result[name] = _inert(table[name])
-    header = _inert(result.columns.to_series()).tolist()
-    # The csv module quotes a line break only if it is part of the terminator.
-    result.to_csv(file, sep=separator, header=header, index=False, lineterminator="\r\n")
+class LabelledRows:
+    """The rows of a sheet, prepared for the format that `path` names.
+
+    It is made before any clustering, so that a table that the format cannot hold is refused early.
+    `added` lists the columns that `write` will be given, and `steps` reports any changed cells.
+    """
+
+    def __init__(self, sheet: Sheet, path: PurePath, added: Sequence[str]) -> None:
+        self.sheet, self.path, self.format = sheet, path, format_of(path)
+        self.steps: list[Step] = []
+        frame = sheet.table.frame
+        self.added = {name: unused_name(name, list(frame.columns)) for name in added}
+        header = pd.Series([*sheet.header, *self.added.values()], name="names", dtype=object)
+        if self.format.kind == "xlsx":
+            try:
+                check_size(len(frame) + 1, len(header))
+                as_excel_cells(header.set_axis([1] * len(header)))
+                self.columns = {name: as_excel_cells(frame[name]) for name in frame.columns}
+            except ValueError as error:
+                raise ValueError(f"cannot write {path}: {error}") from error
+        elif self.format.kind == "parquet":
+            self.columns = {name: self._with_one_type(frame[name]) for name in frame.columns}
+            if first_repeated(sheet.header) is not None:  # Several columns may have no name.
+                header = pd.Series([*frame.columns, *self.added.values()])
+        else:
+            guarded = {name: _guard_formulas(frame[name]) for name in frame.columns}
+            self.columns = {name: column for name, (column, _) in guarded.items()}
+            header, count = _guard_formulas(header)
+            if count := count + sum(each for _, each in guarded.values()):
+                text = (
+                    f"Put an apostrophe before {counted(count, 'cell')} that a spreadsheet would "
+                    "run as a formula. A .xlsx or .parquet file keeps such cells unchanged."
+                )
+                self.steps.append(Step("labels", text))
+        self.header: list[str] = header.tolist()
+
+    def write(
+        self, file: BinaryIO, added: dict[str, Array], measurements: list[str], decimal: str | None
+    ) -> None:
+        """Write the rows and the added columns. `measurements` names those that the model read."""
+        frame, kind = self.sheet.table.frame, self.format.kind
+        columns: dict[str, Any] = self.columns | {
+            self.added[name]: pd.Series(values, frame.index) for name, values in added.items()
+        }
+        if kind in ("xlsx", "parquet") and self.sheet.source == "text":
+            mark = decimal_mark(frame[measurements], decimal)
+            columns |= {name: self._as_numbers(name, mark) for name in measurements}
+        result = pd.DataFrame(columns, copy=False)
+        if kind == "xlsx":
+            result[self.added["segment_name"]] = as_excel_cells(result[self.added["segment_name"]])
+            write_workbook(file, result, self.header)
+        elif kind == "parquet":
+            result.set_axis(self.header, axis=1).to_parquet(file, index=False)
+        else:
+            result.to_csv(
+                file,
+                sep=self._separator(),
+                header=self.header,
+                index=False,
+                encoding="utf-8-sig" if self.sheet.has_byte_order_mark else "utf-8",
+                compression=self._compression(),
+                lineterminator="\r\n",  # The csv module quotes only the line breaks named here.
+            )
+
+    def _separator(self) -> str:
+        if str(self.path) == STANDARD_STREAM:
+            return self.sheet.separator
+        if self.format.inner.suffix.lower() in (".tsv", ".tab"):
+            return "\t"
+        # Someone whose files have semicolons has a spreadsheet that expects them.
+        return ";" if self.sheet.separator == ";" else ","
+
+    def _compression(self) -> Any:
+        """Return pandas' compression options. They must not record the temporary file's name."""
+        kind, method, inner = self.format
+        name = str(inner) if kind else f"{inner}.csv"
+        naming = {"gzip": {"filename": name}, "zip": {"archive_name": name}}
+        return method and {"method": method, **naming.get(method, {})}
+
+    def _with_one_type(self, column: pd.Series) -> pd.Series:
+        """Turn a column of mixed types into text, because a Parquet column has only one type."""
+        if column.dtype != object:
+            return column
+        if self.sheet.source == "binary":  # It may hold lists or decimals, which Parquet can keep.
+            with suppress(ValueError, TypeError, NotImplementedError):
+                column.to_frame().to_parquet(index=False)
+                return column
+        return column.map(str, na_action="ignore").astype("string")
+
+    def _as_numbers(self, name: str, decimal: str) -> pd.Series:
+        """Turn a text file's measurements into numbers, where that loses nothing."""
+        text = as_text(self.sheet.table.frame[name])
+        plain = matching(text, NUMBER[decimal]) & ~matching(text, f"(?:{NOT_PLAIN})")
+        numbers = pd.Series(numbers_of(text.where(plain, ""), decimal, ()), text.index)
+        if (plain | (text == "")).all():
+            return numbers.convert_dtypes()
+        # A workbook's column may mix numbers and text, but a Parquet column may not.
+        column = self.columns[name]
+        return column.mask(plain, numbers) if self.format.kind == "xlsx" else column
 
 
-def _inert(column: pd.Series) -> pd.Series:
-    """An apostrophe goes before text that a spreadsheet would run as a formula."""
+def _guard_formulas(column: pd.Series) -> tuple[pd.Series, int]:
+    """Put an apostrophe before each cell that a spreadsheet would run, and count those cells."""
     if is_numeric(column):
-        return column
+        return column, 0
     text = as_text(column)
     risky = matching(text, FORMULA) & ~matching(text, ANY_NUMBER)
-    return column.astype("string").mask(risky, "'" + text) if risky.any() else column
+    if not risky.any():
+        return column, 0
+    cells = column.astype(object)
+    return cells.mask(risky, "'" + cells[risky].map(str)), int(risky.sum())

@@ -17,11 +17,10 @@ from pyarrow import parquet
 from fastclust import KMeans, _progress, save
 from fastclust.cli import main
 
-from .datasets import path
-from .segmentation.tables import TRUTH, customers
+from ..datasets import path
+from ..segmentation.tables import TRUTH, customers
+from .files import BODY, CLEAN, HEADER, segments, write
 
-CLEAN = customers().to_csv(index=False, lineterminator="\n")
-HEADER, BODY = CLEAN.split("\n", 1)
 EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
 SAVED = {
     "decimal commas": EUROPEAN,
@@ -37,31 +36,10 @@ SAVED = {
     "trailing separators": HEADER + "\n" + BODY.replace("\n", ",\n"),
     "spaces": CLEAN.replace(",", " , "),
     "index": customers().to_csv(),
+    "CR, a title and an empty first column": "Customers\r\r," + CLEAN.replace("\n", "\r,"),
+    "spaces around quotes": '"' + CLEAN.replace(",", '" , "').replace("\n", '"\n "') + '"',
+    "separated by spaces": CLEAN.replace(",", "   "),
 }
-
-
-@pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
-    """Runs a command line beside in.csv. A failure must be one line, and match `fails`."""
-    monkeypatch.chdir(tmp_path)
-    write(CLEAN)
-
-    def run(line, *more, fails=None):
-        status = main([*line.split(), *more])
-        out, err = capsys.readouterr()
-        assert (status, len(err.splitlines())) == ((1, 1) if fails else (0, 0)), err
-        assert (fails or "") in err
-        return out
-
-    return run
-
-
-def write(text, encoding="utf-8"):
-    Path("in.csv").write_bytes(text.encode(encoding))
-
-
-def segments(run, line="in.csv"):
-    return json.loads(run(f"segment --json {line}"))["segments"]
 
 
 def test_every_output(run):
@@ -115,7 +93,7 @@ def test_other_formats_and_reading_options(run):
         ("a;b\n1.250;2\n3;4\n5;6\n", "'1.250' in row 2, which could have decimals or thousands"),
         ("a,b\n1,2\n3,4,5\n6,7\n", "line 3"),
         ("a,a\n1,2\n3,4\n6,7\n", "more than one column named 'a'"),
-        ('a,b\n1,2\n3,4\n"6,7\n', "EOF inside string"),
+        ('a,b\n1,2\n3,4\n"6,7\n', "quote in line 4 is not closed"),
     ],
 )
 def test_a_doubtful_file_gets_its_cause(run, text, cause):
@@ -136,7 +114,7 @@ def test_formulas_are_written_as_text(run):
     write('=name,x\n=1+1,-1\n@SUM(A1),-2.5\n+cmd,8\n"\t-A1",9\n"two\nlines",10\n')
     run("segment in.csv --labels out.tsv")
     table = pd.read_csv("out.tsv", sep="\t")
-    assert table["'=name"].tolist() == ["'=1+1", "'@SUM(A1)", "'+cmd", "'-A1", "two\nlines"]
+    assert table["'=name"].tolist() == ["'=1+1", "'@SUM(A1)", "'+cmd", "'\t-A1", "two\nlines"]
     assert table["x"].tolist() == [-1, -2.5, 8, 9, 10]
 
 
