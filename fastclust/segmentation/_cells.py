@@ -1,4 +1,7 @@
-"""Numbers as people write them. The patterns suit both Python's and Arrow's regex engines."""
+"""Parses numbers as people write them.
+
+The patterns must work in both Python's and Arrow's regex engines, because pandas may use either.
+"""
 
 from __future__ import annotations
 
@@ -18,10 +21,12 @@ BLANKS = ("", "-", "?", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "non
 SPACES = " \u00a0\u202f"
 MINUS = "\u2212"
 UNITS = "$€£¥₹%"
-EVIDENCE = 10_000  # cells of each column that have a say in the decimal mark
+EVIDENCE = 10_000  # This many cells of each column are enough to show the decimal mark.
+LONGEST_QUOTE = 60  # An error quotes this many characters of a cell, so that it stays short.
 
 
 def _pattern(decimal: str, thousands: str) -> str:
+    """Return the pattern of a number, with an optional sign, digit groups, exponent and unit."""
     groups = f"[{thousands}{SPACES}'\u2019]"
     whole = f"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:{groups}[0-9]{{2,3}})*{groups}[0-9]{{3}})"
     digits = f"(?:{whole}(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+)(?:[eE][-+]?[0-9]+)?"
@@ -29,16 +34,20 @@ def _pattern(decimal: str, thousands: str) -> str:
     return f"(?:{sign}(?:{unit}{gap})?{digits}|{unit}{sign}{digits}|{sign}{digits}{gap}{unit})"
 
 
-NUMBER = {".": _pattern(".", ","), ",": _pattern(",", ".")}  # by decimal mark
+NUMBER = {".": _pattern(".", ","), ",": _pattern(",", ".")}  # The key is the decimal mark.
 ANY_NUMBER = f"(?:{NUMBER['.']}|{NUMBER[',']})"
 
 
 def is_numeric(column: pd.Series) -> bool:
+    """Return whether a column is stored as numbers, and so needs no parsing."""
     return column.dtype.kind in "iuf"
 
 
 def as_text(column: pd.Series, decimal: str = ".") -> pd.Series[str]:
-    """A cell that holds a number, not text, is spelled with `decimal`, and so keeps its value."""
+    """Return each cell as stripped text, with "" for a missing value.
+
+    A number in a column of mixed types is spelled with `decimal`, so that it parses to its value.
+    """
     import pandas as pd
 
     def spelled(value: object) -> str:
@@ -50,22 +59,28 @@ def as_text(column: pd.Series, decimal: str = ".") -> pd.Series[str]:
 
 
 def matching(text: pd.Series[str], pattern: str) -> Array:
+    """Return a mask of the cells that match the pattern in full."""
     return text.str.fullmatch(pattern).to_numpy(bool)
 
 
 def is_blank(text: pd.Series[str], missing: Collection[str]) -> Array:
+    """Return a mask of the cells that stand for a missing value."""
     words = [*BLANKS, *(word.strip().lower() for word in missing)]
     return text.str.lower().isin(words).to_numpy(bool)
 
 
 def cell(column: pd.Series, among: Array) -> str:
-    """Where the first marked cell is, and what it holds."""
+    """Describe, for an error message, the first cell that the mask `among` selects."""
     at = int(among.argmax())
-    return f"column {column.name!r} has {str(column.iloc[at])[:60]!r} in row {column.index[at]}"
+    quoted = str(column.iloc[at])[:LONGEST_QUOTE]
+    return f"column {column.name!r} has {quoted!r} in row {column.index[at]}"
 
 
 def decimal_mark(table: pd.DataFrame, given: str | None, doubtful: str = ",") -> str:
-    """The mark that explains more cells. If none tells, a `doubtful` mark is an error."""
+    """Return the given decimal mark, or else the one under which more cells are numbers.
+
+    In a tie, a cell such as 1,234 is an error if its mark is one of those in `doubtful`.
+    """
     if given is not None:
         return as_choice(given, "decimal", NUMBER)
     lead, doubt = 0, None
@@ -86,7 +101,7 @@ def decimal_mark(table: pd.DataFrame, given: str | None, doubtful: str = ",") ->
 
 
 def numbers_of(column: pd.Series, decimal: str, missing: Collection[str]) -> Floats:
-    """A column's values, with NaN where one is missing. Any other cell is an error."""
+    """Return a column's numbers, with NaN for missing values. Any other cell is an error."""
     if is_numeric(column):
         values = column.to_numpy(np.float64, na_value=np.nan)
     else:
@@ -101,7 +116,7 @@ def numbers_of(column: pd.Series, decimal: str, missing: Collection[str]) -> Flo
 
 
 def _codes(missing: Collection[str], column: pd.Series) -> Array:
-    """The numbers, such as -999, among the words for a missing value, as the column rounds them."""
+    """Return the numeric codes for a missing value, such as -999, at the column's precision."""
     import pandas as pd
 
     single = column.dtype.kind == "f" and getattr(column.dtype, "itemsize", None) == 4
@@ -110,6 +125,7 @@ def _codes(missing: Collection[str], column: pd.Series) -> Array:
 
 
 def _parsed(text: pd.Series[str], decimal: str) -> Floats:
+    """Parse cells that must all be numbers in one unit."""
     if (stray := ~matching(text, NUMBER[decimal])).any():
         raise ValueError(
             f"{cell(text, stray)}, which is not a number with {decimal!r} for decimals "
@@ -119,7 +135,7 @@ def _parsed(text: pd.Series[str], decimal: str) -> Floats:
     if (with_unit := text.str.contains(f"[{UNITS}]").to_numpy(bool)).any():
         units = text.str.replace(f"[^{UNITS}]", "", regex=True)
         first = units.iloc[int(with_unit.argmax())]
-        # 0.5 beside 50% may be either, but 5 beside $5 is five dollars.
+        # A bare 0.5 beside 50% could mean 0.5% or 50%, but a bare 5 beside $5 is five dollars.
         if (other := (units != first).to_numpy(bool) & (with_unit | (first == "%"))).any():
             raise ValueError(f"{cell(text, other)}, but other cells are in {first}; use one unit")
     plain = text.str.replace(MINUS, "-").str.replace(f"[^-+0-9eE{decimal}]", "", regex=True)

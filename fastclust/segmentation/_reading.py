@@ -15,7 +15,7 @@ import zlib
 from collections.abc import Collection
 from itertools import islice
 from pathlib import Path, PurePath
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 from zipfile import BadZipFile, ZipFile
 
 import numpy as np
@@ -29,6 +29,9 @@ from ._layout import find_header, find_separator, has_row_names, split, usual_wi
 from ._quotes import BARE_RETURN, LINE_BREAK, check_no_rows_are_joined, standardize_quotes
 from ._steps import Step, counted, listed
 
+Cells = TypeVar("Cells", pd.DataFrame, "pd.Series[Any]")
+
+EXACT = 2**53  # A float holds every whole number up to this one.
 OPENING_ROWS = 200  # This many rows are enough to show the layout, even under a long title.
 BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 READABLE = "delimited text (such as .csv), .xlsx, .xls, .ods, .parquet or .npy"
@@ -160,7 +163,15 @@ def _read_workbook(data: bytes, options: ReadOptions) -> Sheet:
     sheet = _sheet_of(cells.mask(cells == ""), header, "workbook")
     if len(names) > 1:
         sheet.steps.insert(0, Step("sheet", f"Read the sheet {chosen[0]}, of {len(names)}."))
-    return sheet._replace(table=sheet.table._replace(frame=sheet.table.frame.convert_dtypes()))
+    # pandas makes an integer of every whole number, but cannot convert one that exceeds 64 bits.
+    frame = sheet.table.frame.map(lambda v: float(v) if type(v) is int and abs(v) > EXACT else v)
+    return sheet._replace(table=sheet.table._replace(frame=with_nullable_types(frame)))
+
+
+def with_nullable_types(cells: Cells) -> Cells:
+    """Give each column its own type, so that whole numbers beside a gap stay integers."""
+    with np.errstate(invalid="ignore"):  # pandas tries a cast to integers, which may overflow.
+        return cells.convert_dtypes()
 
 
 def _has_numbers(cells: pd.DataFrame) -> bool:

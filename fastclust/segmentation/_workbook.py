@@ -9,6 +9,8 @@ from typing import Any, BinaryIO
 
 import pandas as pd
 
+from ._cells import LONGEST_QUOTE
+
 # These are Excel's own limits. XlsxWriter drops or truncates whatever exceeds them.
 MOST_ROWS, MOST_COLUMNS = 1_048_576, 16_384
 LONGEST_TEXT = 32_767  # It is counted in UTF-16 code units.
@@ -39,8 +41,9 @@ def as_excel_cells(column: pd.Series) -> pd.Series:
     for row, value in zip(column.index, values, strict=True):
         if isinstance(value, str) and len(value.encode("utf-16-le")) // 2 > LONGEST_TEXT:
             raise ValueError(
-                f"a cell holds {LONGEST_TEXT:,} characters, but column {str(column.name)[:60]!r} "
-                f"has more in row {row}; write .csv or .parquet instead"
+                f"a cell holds {LONGEST_TEXT:,} characters, but column "
+                f"{str(column.name)[:LONGEST_QUOTE]!r} has more in row {row}; write .csv or "
+                ".parquet instead"
             )
     return pd.Series(values, column.index, object)
 

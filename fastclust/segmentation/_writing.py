@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import PurePath
@@ -23,10 +24,16 @@ from ._cells import (
 )
 from ._formats import STANDARD_STREAM, format_of
 from ._input import first_repeated
-from ._reading import Sheet, unused_name
+from ._reading import Sheet, unused_name, with_nullable_types
 from ._steps import Step, counted
 from ._workbook import MOST_DIGITS, as_excel_cells, check_size, write_workbook
 
+# A Parquet list is read as an array, whose text NumPy would otherwise shorten, round and wrap.
+WHOLE_LISTS: dict[str, Any] = {
+    "threshold": sys.maxsize,
+    "linewidth": sys.maxsize,
+    "floatmode": "unique",
+}
 FORMULA = r"[-=+@][\s\S]+"
 # As a number, such a cell would lose its unit, its plus sign, its leading zero or its last digits.
 NOT_PLAIN = rf".*[{UNITS}].*|\+.*|0[0-9].*|[^1-9]*(?:[0-9][^0-9]*){{{MOST_DIGITS + 1},}}"
@@ -44,6 +51,7 @@ class LabelledRows:
     `added` lists the columns that `write` will be given, and `steps` reports any changed cells.
     """
 
+    @np.printoptions(**WHOLE_LISTS)
     def __init__(self, sheet: Sheet, path: PurePath, added: Sequence[str]) -> None:
         self.sheet, self.path, self.format = sheet, path, format_of(path)
         self.steps: list[Step] = []
@@ -73,6 +81,7 @@ class LabelledRows:
                 self.steps.append(Step("labels", text))
         self.header: list[str] = header.tolist()
 
+    @np.printoptions(**WHOLE_LISTS)
     def write(
         self, file: BinaryIO, added: dict[str, Array], measurements: list[str], decimal: str | None
     ) -> None:
@@ -132,7 +141,7 @@ class LabelledRows:
         plain = matching(text, NUMBER[decimal]) & ~matching(text, f"(?:{NOT_PLAIN})")
         numbers = pd.Series(numbers_of(text.where(plain, ""), decimal, ()), text.index)
         if (plain | (text == "")).all():
-            return numbers.convert_dtypes()
+            return with_nullable_types(numbers)
         # A workbook's column may mix numbers and text, but a Parquet column may not.
         column = self.columns[name]
         return column.mask(plain, numbers) if self.format.kind == "xlsx" else column

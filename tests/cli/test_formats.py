@@ -22,7 +22,7 @@ from .files import CLEAN, cells, segments, write
 
 READERS = {
     "o.parquet": pd.read_parquet,
-    "o.xlsx": lambda name: pd.read_excel(name, dtype={"customer_id": str}),
+    "o.xlsx": lambda name: pd.read_excel(name, engine="openpyxl", dtype={"customer_id": str}),
     "o.TSV.GZ": lambda name: pd.read_csv(name, sep="\t", dtype={"customer_id": str}),
     **dict.fromkeys(
         ["o.csv.gz", "o.csv.bz2", "o.csv.xz", "o.zip", "o.out"],
@@ -124,6 +124,20 @@ def test_a_workbook_keeps_its_types(run):
     assert list(openpyxl.load_workbook("out.xlsx").active.values)[2][:3] == (2.5, None, 1)
     assert pd.read_parquet("out.parquet").iloc[0, :3].tolist() == [1, day, "a"]
     assert cells()[1][1] == "2020-05-17"
+
+
+def test_huge_whole_numbers(run):
+    write("x\n1e30\n2e30\n8e30\n9e30\n")
+    assert segments(run, "in.csv --labels o.xlsx") == segments(run, "o.xlsx --columns x")
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.xlsx"])
+def test_a_long_list_is_written_whole(run, name):
+    values = [0.123456789012, *range(1500)]
+    pd.DataFrame({"list": [values] * 4, "x": [1, 2, 8, 9]}).to_parquet("in.parquet")
+    run(f"segment in.parquet --labels {name}")
+    text = cells()[1][0] if name == "out.csv" else openpyxl.load_workbook(name).active["A2"].value
+    assert list(map(float, text.strip("[]").split())) == values
 
 
 def test_text_in_a_workbook_is_only_text(run):
