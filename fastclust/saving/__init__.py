@@ -20,13 +20,19 @@ def save(model: Estimator | Segmentation, path: PathName) -> None:
     Parameters
     ----------
     model : Segmentation, KMeans, AgglomerativeClustering, DBSCAN or HDBSCAN
+        The fitted model.
     path : str or path
-        Used as it is; the usual suffix is ``.npz``.
+        The file to write. No suffix is added; the usual one is ``.npz``. A file that is replaced
+        keeps its owner, group and mode, where the system allows.
 
     Raises
     ------
     TypeError
         If a parameter is not plain data, as a callable or a random generator is not.
+
+    See Also
+    --------
+    load : Reads the model back.
 
     Examples
     --------
@@ -43,7 +49,7 @@ def save(model: Estimator | Segmentation, path: PathName) -> None:
 
     if type(model) not in MODELS:
         kinds = ", ".join(kind.__name__ for kind in MODELS)
-        given = f"{type(model).__module__}.{type(model).__name__}"  # others have a KMeans too
+        given = f"{type(model).__module__}.{type(model).__name__}"  # scikit-learn has these too.
         raise TypeError(f"model must be one of fastclust's {kinds}, not {given}")
     if isinstance(model, Estimator):
         model._require_fitted()
@@ -58,15 +64,21 @@ def load(path: PathName) -> Any:
     Parameters
     ----------
     path : str or path
+        The file to read.
 
     Returns
     -------
     Segmentation, KMeans, AgglomerativeClustering, DBSCAN or HDBSCAN
+        The model, ready to predict.
 
     Raises
     ------
     ValueError
         If the file is truncated, inconsistent, of a newer format, or not a model.
+
+    See Also
+    --------
+    save : Writes a model.
 
     Examples
     --------

@@ -21,7 +21,7 @@ DAMAGE = (BadZipFile, EOFError, OSError, OverflowError, RuntimeError, SyntaxErro
 
 
 def write_archive(file: BinaryIO, model: Any, arrays: dict[str, Array]) -> None:
-    """Members carry no date, so that equal models give equal files."""
+    """Write an encoded model. No member has a timestamp, so equal models give equal files."""
     document = {"format": FORMAT, "version": VERSION, "written_by": __version__, "model": model}
     with ZipFile(file, "w") as archive:
         archive.writestr(ZipInfo(DOCUMENT), json.dumps(document, indent=1, allow_nan=False))
@@ -31,6 +31,7 @@ def write_archive(file: BinaryIO, model: Any, arrays: dict[str, Array]) -> None:
 
 
 def read_archive(file: BinaryIO) -> tuple[Any, dict[str, Array]]:
+    """Return the model's JSON value and its arrays, or raise ValueError for a damaged file."""
     try:
         with ZipFile(file) as archive:
             names = archive.namelist()
@@ -57,14 +58,14 @@ def _model_in(document: Any) -> Any:
 
 
 def _contents(archive: ZipFile, name: str) -> bytes:
-    """With nothing compressed, no member is larger than the file. Reading checks its CRC."""
+    """Read a member and check its CRC. Refusing compression bounds its size by the file's."""
     if archive.getinfo(name).compress_type != ZIP_STORED:
         raise ValueError(f"{name} is compressed, which the format does not allow")
     return archive.read(name)
 
 
 def _array(archive: ZipFile, name: str) -> Array:
-    """Built from the bytes that are there, so a false shape allocates nothing."""
+    """Read an array from the bytes that are present, so that a false shape allocates nothing."""
     contents = _contents(archive, name)
     stream = io.BytesIO(contents)
     try:

@@ -1,4 +1,4 @@
-"""What must hold among a loaded model's values, given their shapes, before anything uses them."""
+"""Checks that a loaded model's values agree with each other, before anything uses them."""
 
 from __future__ import annotations
 
@@ -21,6 +21,7 @@ from ..segmentation._recipe import Recipe
 
 
 def check(part: Any, lengths: dict[str, int]) -> None:
+    """Apply the rules for a part's class. `lengths` has the length of each axis in the schema."""
     for kind, rules in RULES.items():
         if isinstance(part, kind):
             rules(part, lengths)

@@ -1,4 +1,4 @@
-"""Models to JSON values and named arrays, and back. Only the schema's classes are ever built."""
+"""Converts models to JSON and named arrays, and back. It builds only the schema's classes."""
 
 from __future__ import annotations
 
@@ -16,6 +16,7 @@ CLASSES = {kind.__name__: kind for kind in FORMS}
 
 
 def encode(model: Any) -> tuple[Any, dict[str, Array]]:
+    """Return a model as a JSON value, and the arrays that the value refers to by name."""
     arrays: dict[str, Array] = {}
     return _encoded(model, "model", arrays), arrays
 
@@ -55,6 +56,7 @@ def _encoded(value: Any, path: str, arrays: dict[str, Array]) -> Any:
 
 
 def decode(document: Any, arrays: dict[str, Array]) -> Any:
+    """Rebuild the model that `encode` described, or raise ValueError if it is inconsistent."""
     try:
         model = _decoded(document, arrays, {})
     except (TypeError, ValueError, RecursionError) as error:
@@ -88,6 +90,7 @@ def _decoded(value: Any, arrays: dict[str, Array], lengths: dict[str, int]) -> A
 def _built(
     kind: Any, parameters: dict[str, Any], state: dict[str, Any], lengths: dict[str, int]
 ) -> Any:
+    """Build one object from its saved state, after checking the form of each attribute."""
     result: Any
     attributes = {}
     for name, form in FORMS[kind].items():

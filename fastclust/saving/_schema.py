@@ -16,14 +16,14 @@ from ..selection import COLUMNS, KChoice
 
 
 class Shaped(NamedTuple):
-    """An array. Axes with one name have one length, throughout a file."""
+    """The form of an array. Axes with the same name have the same length throughout a file."""
 
     dtypes: tuple[Any, ...]
     axes: tuple[str, ...]
 
 
 class Each(NamedTuple):
-    """A list of one type, whose length may be an axis."""
+    """The form of a list of one type. If `axis` is given, the list has that axis's length."""
 
     kind: type
     axis: str | None = None
@@ -112,7 +112,7 @@ FORMS: dict[type, dict[str, Any]] = {
 
 
 def conforms(value: Any, form: Any, lengths: dict[str, int]) -> bool:
-    """Whether a value has a form. An axis that is new to `lengths` is entered there."""
+    """Return whether a value has a form, and record the length of each new axis in `lengths`."""
     if isinstance(form, list):
         return any(conforms(value, each, lengths) for each in form)
     if isinstance(form, Shaped):

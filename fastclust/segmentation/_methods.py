@@ -21,11 +21,13 @@ Clusterer: TypeAlias = AgglomerativeClustering | KMeans | DBSCAN | HDBSCAN
 
 BY_DENSITY = ("dbscan", "hdbscan")
 METHODS = (*LINKAGES, "divisive", "kmeans", *BY_DENSITY)
-STARTS = 10  # of the k-means that is kept
-GLANCE = 100  # rows for each distinct one that is sought; they nearly always spare a full sort
+STARTS = 10  # The final k-means keeps the best of this many starts, to avoid a poor local optimum.
+GLANCE = 100  # Sorting this many rows for each distinct row that is needed usually finds enough.
 
 
 class Clustering(NamedTuple):
+    """A fitted estimator, with the scores and the cut that gave its number of clusters."""
+
     estimator: Clusterer
     steps: list[Step]
     choice: KChoice | None = None
@@ -67,6 +69,7 @@ class Plan:
         return self.k is None and self.threshold is None and self.method not in BY_DENSITY
 
     def run(self, points: Floats) -> Clustering:
+        """Cluster the prepared points by the chosen method."""
         if _distinct(points, 2) < 2:
             raise ValueError("the rows are all alike once prepared, so there are no segments")
         if self.k is not None and (most := _distinct(points, int(self.k))) < self.k:
@@ -86,6 +89,7 @@ class Plan:
         )
 
     def _count(self, choice: KChoice | None, tree: Floats | None = None) -> tuple[int, Step]:
+        """Return the number of segments, and the step that explains it."""
         if self.k is not None:
             return int(self.k), Step("k", f"Made {counted(int(self.k), 'segment')}, as asked.")
         if choice is None:
@@ -128,7 +132,8 @@ class Plan:
 
     def _by_density(self, points: Floats) -> Clustering:
         count, width = points.shape
-        usual = max(min(2 * width, count // 4), 2)  # twice the dimension, where rows allow
+        # Twice the dimension is the usual rule. The cap lets a small table have several clusters.
+        usual = max(min(2 * width, count // 4), 2)
         enough = int(self.min_samples or usual)
         estimator: DBSCAN | HDBSCAN
         if self.method == "dbscan":
@@ -152,7 +157,7 @@ class Plan:
 
 
 def _distinct(points: Floats, most: int) -> int:
-    """The number of different rows, up to `most`. More segments would part equal rows."""
+    """Count the distinct rows, up to `most`. Any more segments would separate equal rows."""
     if len(np.unique(points[: GLANCE * most], axis=0)) >= most:
         return most
     return min(len(np.unique(points, axis=0)), most)
@@ -163,6 +168,6 @@ def _without_labels(choice: KChoice) -> KChoice:
 
 
 def _height_for(tree: Floats, k: int) -> float:
-    """Midway between the last merge that is made and the first that is not."""
+    """Return the height that gives k clusters, midway between the merges below and above it."""
     heights, made = np.concatenate([[0], tree[:, 2], tree[-1:, 2]]), len(tree) + 1 - k
     return float(heights[made : made + 2].mean())

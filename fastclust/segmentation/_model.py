@@ -20,20 +20,40 @@ from ._steps import Step, counted
 
 @dataclass(eq=False, repr=False)
 class Segmentation:
-    """Segments of a table, as `segment` makes them. Print it for the steps and the profile.
+    """The segments of a table, as `segment` makes them.
+
+    Print it for the steps and the profile.
 
     Attributes
     ----------
     labels_ : ndarray of shape (n,)
-        Each row's segment, from 0 for the largest; -1 for noise and for a row with no numbers.
+        Each row's segment, from 0 for the largest. Noise, a row with no numbers and a row of
+        totals get -1.
     outliers_ : ndarray of bool, of shape (n,)
         The rows that were labelled only after the segments were made.
     profile_ : Profile
+        The size, name and typical values of each segment.
     steps_ : list of Step
+        Each thing that was done, with the option that overrides it.
     choice_ : KChoice or None
         The scores for each k, without their labels, under a linkage or k-means.
     cut_ : float or None
         The height at which `linkage_matrix_` was cut.
+
+    See Also
+    --------
+    fastclust.segment : Makes a segmentation.
+    fastclust.save : Writes it to a file.
+    report : Describes it in a page of HTML.
+
+    Examples
+    --------
+    >>> from fastclust import segment
+    >>> model = segment({"marks": [10, 7, 28, 20, 35]})
+    >>> model
+    <Segmentation of 5 rows into 2 segments>
+    >>> model.labels_
+    array([1, 1, 0, 0, 0])
     """
 
     labels_: Indices
@@ -43,30 +63,52 @@ class Segmentation:
     choice_: KChoice | None
     cut_: float | None
     _missing: list[str]
-    _decimal: str  # after decimal commas, a new 1.234 is in doubt
+    _decimal: str  # If the fitted table had decimal commas, 1.234 in a new row is ambiguous.
     _recipe: Recipe
     _estimator: Clusterer
-    _segments: Indices  # by the estimator's label, and last -1, which noise thus keeps
-    _sample: Floats  # some of the clustered points, to draw
+    _segments: Indices  # This maps the estimator's labels to segments. Its last entry is -1.
+    _sample: Floats  # The report's scatter plot draws these clustered points.
     _sample_labels: Indices
 
     @property
     def linkage_matrix_(self) -> Floats | None:
-        """The tree of the rows that were clustered, so without outliers; if one was cut."""
+        """The tree that was cut into segments.
+
+        Returns
+        -------
+        ndarray of shape (m - 1, 4) or None
+            The linkage matrix of the m rows that were clustered, which exclude the outliers. It is
+            None for k-means, DBSCAN and HDBSCAN.
+
+        Examples
+        --------
+        >>> from fastclust import segment
+        >>> segment({"marks": [10, 7, 28, 20, 35]}).linkage_matrix_.shape
+        (4, 4)
+        """
         return None if self.cut_ is None else getattr(self._estimator, "linkage_matrix_", None)
 
     def predict(self, table: Any, *, decimal: str | None = None) -> Indices:
-        """The segment of each raw row, prepared just as the fitted rows were.
+        """Assign new rows to segments, after preparing them as the fitted rows were.
 
-        Under a tree it is that of the nearest clustered row; the other methods use their own
-        estimator's `predict`.
+        If the segments came from a tree, a row joins the segment of the nearest clustered row. The
+        other methods use their own estimator's `predict`.
 
         Parameters
         ----------
-        table : data frame
+        table : pandas, Polars or Arrow table, dict of columns, or array_like
             Columns are matched by name, in any order and case. Others are ignored.
         decimal : {".", ","}, optional
-            As in `segment`.
+            The decimal mark in text. By default the cells must show which it is.
+
+        Returns
+        -------
+        ndarray of shape (n,)
+            Each row's segment, or -1 for noise and for a row with no numbers.
+
+        See Also
+        --------
+        fastclust.load : Reads a saved segmentation.
 
         Examples
         --------
@@ -94,5 +136,5 @@ class Segmentation:
 
 
 def has_numbers(numbers: Floats) -> Array:
-    """A row of nothing but filled values would say nothing about anyone."""
+    """Return a mask of the rows that have a value. The others would be labelled by fills alone."""
     return np.asarray(~np.isnan(numbers).all(axis=1))

@@ -17,8 +17,9 @@ from ..hierarchy._input import as_tree
 from ..plot._canvas import colour
 from ._model import Segmentation
 
-BRANCHES = 40
-# Text is left to the browser, which has fonts for every script. The salt fixes the SVG's ids.
+BRANCHES = 40  # The labels of more branches would overlap at the page's width.
+# Text is left to the browser, which has fonts for every script. A fixed salt makes the
+# SVG's ids repeatable.
 STYLE = {
     "svg.fonttype": "none",
     "svg.hashsalt": "fastclust",
@@ -28,6 +29,7 @@ STYLE = {
 
 
 def svg(draw: Callable[[Segmentation, Axes], None], model: Segmentation) -> bytes:
+    """Draw one picture in the report's style, and return it as SVG."""
     with style.context(["default", STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         figure, file = Figure(figsize=(9, 4), layout="constrained"), io.BytesIO()
@@ -37,12 +39,13 @@ def svg(draw: Callable[[Segmentation, Axes], None], model: Segmentation) -> byte
 
 
 def tree(model: Segmentation, ax: Axes) -> None:
+    """Draw the top of the dendrogram, in the segments' colours, with its cut."""
     checked = as_tree(model.linkage_matrix_)
     in_order = model._segments[model._estimator.labels_][checked.leaves()]
     starts, sizes = checked.starts(), checked.sizes
 
     def link_colour(node: int) -> str:
-        """A segment's leaves are adjacent, so a node's first and last tell if it is within one."""
+        # A segment's leaves are adjacent, so a node is within it if its two end leaves are.
         first, last = in_order[starts[node]], in_order[starts[node] + sizes[node] - 1]
         return colour(first) if first == last else "0.45"
 
@@ -59,10 +62,12 @@ def tree(model: Segmentation, ax: Axes) -> None:
 
 
 def scores(model: Segmentation, ax: Axes) -> None:
+    """Draw the scores of each k that was tried."""
     assert model.choice_ is not None
     plot.scores(model.choice_, ax=ax)
 
 
 def scatter(model: Segmentation, ax: Axes) -> None:
+    """Draw the sample of prepared rows, coloured by segment."""
     names = [f"{name}, as prepared" for name in model.profile_.columns]
     plot.scatter(pd.DataFrame(model._sample, columns=names), model._sample_labels, ax=ax)

@@ -1,4 +1,4 @@
-"""What each segment is like."""
+"""The size, name and typical values of each segment."""
 
 from __future__ import annotations
 
@@ -14,26 +14,42 @@ from ._steps import counted
 if TYPE_CHECKING:
     import pandas as pd
 
-NOTABLE = 0.3  # standard deviations from the mean of all rows
-MOST_TRAITS = 3
-MOST_SHOWN = 10  # segments in a printed table; as many as there are colours
+NOTABLE = 0.3  # A mean that is fewer standard deviations from the overall mean is hard to see.
+MOST_TRAITS = 3  # A name that lists more columns is too long to read at a glance.
+MOST_SHOWN = 10  # A table shows this many segments, which is the number of colours in the plots.
+TIE_DECIMALS = 9  # Contrasts that agree to this many decimals differ only by rounding error.
+EXACT_LIMIT = 1e15  # Above this, a float's last whole digits are not reliable.
 
 
 class Profile(NamedTuple):
-    """The segments, largest first. Print it for a summary, or call `to_frame`.
+    """A description of each segment, largest first.
+
+    Print it for a summary, or call `to_frame`.
 
     Attributes
     ----------
     columns : list of str
+        The names of the d columns that were clustered.
     sizes, outliers : ndarray of shape (k,)
-        The rows in each segment, and how many of those are outliers.
+        The number of rows in each segment, and how many of those are outliers.
     unassigned : int
-        The rows labelled -1.
+        The number of rows that are labelled -1.
     means, medians : ndarray of shape (k, d)
-        In the original units. Outliers count, and filled values do not.
+        Each segment's values, in the original units. They include outliers, but not filled values.
     contrasts : ndarray of shape (k, d)
         Each segment's mean less the mean of all, in standard deviations, on the prepared values
         that were clustered.
+
+    See Also
+    --------
+    Segmentation : Holds its profile in `profile_`.
+
+    Examples
+    --------
+    >>> from fastclust import segment
+    >>> profile = segment({"marks": [10, 7, 28, 20, 35]}).profile_
+    >>> profile.sizes.tolist(), profile.medians.tolist()
+    ([3, 2], [[28.0], [8.5]])
     """
 
     columns: list[str]
@@ -46,18 +62,44 @@ class Profile(NamedTuple):
 
     @property
     def shares(self) -> Floats:
-        """Each segment's part of all the rows."""
+        """The fraction of all rows that is in each segment.
+
+        Returns
+        -------
+        ndarray of shape (k,)
+            The fractions, which sum to less than 1 if some rows are labelled -1.
+
+        Examples
+        --------
+        >>> from fastclust import segment
+        >>> profile = segment({"marks": [10, 7, 28, 20, 35]}).profile_
+        >>> profile.shares
+        array([0.6, 0.4])
+        """
         shares: Floats = self.sizes / (self.sizes.sum() + self.unassigned)
         return shares
 
     @property
     def names(self) -> list[str]:
-        """What sets each segment apart, such as "high spend, low visits"."""
+        """A name for each segment, from the columns that set it apart.
+
+        Returns
+        -------
+        list of str
+            Names such as "high spend, low visits", or "near the average".
+
+        Examples
+        --------
+        >>> from fastclust import segment
+        >>> profile = segment({"marks": [10, 7, 28, 20, 35]}).profile_
+        >>> profile.names
+        ['high marks', 'low marks']
+        """
         return [self._name(contrasts) for contrasts in self.contrasts]
 
     def _name(self, contrasts: Floats) -> str:
-        # Rounding lets the order of the columns, not the last bit, decide a tie.
-        strongest = np.argsort(-np.abs(contrasts).round(9), kind="stable")[:MOST_TRAITS]
+        # After rounding, the order of the columns decides a tie.
+        strongest = np.argsort(-np.abs(contrasts).round(TIE_DECIMALS), kind="stable")[:MOST_TRAITS]
         traits = [
             f"{'high' if contrasts[at] > 0 else 'low'} {self.columns[at]}"
             for at in strongest
@@ -66,7 +108,25 @@ class Profile(NamedTuple):
         return ", ".join(traits) or "near the average"
 
     def to_frame(self) -> pd.DataFrame:
-        """A row for each segment. Select ``["mean"]``, ``["median"]`` or ``["contrast"]``."""
+        """Return the profile as a data frame, with a row for each segment.
+
+        Returns
+        -------
+        pandas.DataFrame
+            It has the columns "name", "size", "share" and "outliers". Selecting "mean", "median" or
+            "contrast" gives that statistic for each of the table's columns.
+
+        See Also
+        --------
+        to_records : The same values, as plain Python objects.
+
+        Examples
+        --------
+        >>> from fastclust import segment
+        >>> profile = segment({"marks": [10, 7, 28, 20, 35]}).profile_
+        >>> profile.to_frame()["median"]["marks"].tolist()
+        [28.0, 8.5]
+        """
         require("a data frame", "segment", "pandas")
         import pandas as pd
 
@@ -76,7 +136,24 @@ class Profile(NamedTuple):
         return pd.DataFrame(parts).rename_axis("segment")
 
     def to_records(self) -> list[dict[str, Any]]:
-        """A dict for each segment, fit for JSON: None stands for a value that no row has."""
+        """Return the profile as plain Python objects, ready for JSON.
+
+        Returns
+        -------
+        list of dict
+            One for each segment. A statistic is None if no row of the segment has a value.
+
+        See Also
+        --------
+        to_frame : The same values, as a data frame.
+
+        Examples
+        --------
+        >>> from fastclust import segment
+        >>> profile = segment({"marks": [10, 7, 28, 20, 35]}).profile_
+        >>> profile.to_records()[0]["median"]
+        {'marks': 28.0}
+        """
         totals = {name: np.asarray(values).tolist() for name, values in self._totals().items()}
         for name, table in self._statistics().items():
             rows = np.where(np.isfinite(table), table, np.array(None)).tolist()
@@ -98,7 +175,20 @@ class Profile(NamedTuple):
         return {"mean": self.means, "median": self.medians, "contrast": self.contrasts}
 
     def remarks(self) -> list[str]:
-        """What a table of the largest segments leaves out."""
+        """Describe the rows that the printed profile leaves out.
+
+        Returns
+        -------
+        list of str
+            A sentence on any segments after the tenth, and one on any rows labelled -1.
+
+        Examples
+        --------
+        >>> from fastclust import segment
+        >>> profile = segment({"marks": [10, 7, 28, 20, 35]}).profile_
+        >>> profile._replace(unassigned=2).remarks()
+        ['In no segment, and labelled -1: 2 rows.']
+        """
         remarks = []
         if len(rest := self.sizes[MOST_SHOWN:]):
             more = counted(len(rest), "smaller segment")
@@ -126,15 +216,16 @@ class Profile(NamedTuple):
 
 
 def figure(value: float) -> str:
-    """Three significant digits, or all those before the point."""
+    """Format a number with three significant digits, or with all the digits before its point."""
     if np.isnan(value):
         return "n/a"
-    return f"{value:,.0f}" if 100 <= abs(value) < 1e15 else f"{value:.3g}"
+    return f"{value:,.0f}" if 100 <= abs(value) < EXACT_LIMIT else f"{value:.3g}"
 
 
 def profile_of(
     columns: list[str], numbers: Floats, points: Floats, labels: Indices, far: Array, skipped: int
 ) -> Profile:
+    """Summarise each segment. `far` marks the outliers, and `skipped` counts the unused rows."""
     import pandas as pd
 
     segments, assigned = range(labels.max() + 1), labels >= 0

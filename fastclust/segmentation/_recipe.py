@@ -1,4 +1,4 @@
-"""How numbers become points: filled, tamed and scaled, in the same way for old rows and new."""
+"""Fills gaps, reduces skew and scales columns, in the same way for fitted rows and new ones."""
 
 from __future__ import annotations
 
@@ -22,23 +22,26 @@ SCALES = {
     "none": "Left the columns in their own units.",
 }
 FILLS = ("median", "mean", "refuse")
-LEAST_ROWS = 3  # that can be clustered and scored
-HEAVY_SKEW = 1.5  # an exponential distribution has about 1.7, once trimmed
-TRIM = 0.01  # of each tail, so that a stray value does not pass for skew
-WORTHWHILE = 0.75  # taming must leave less than this share of the skew; on a flag it leaves all
+LEAST_ROWS = 3  # A silhouette needs two clusters, and one of them must have two rows.
+HEAVY_SKEW = 1.5  # An exponential distribution just counts: once clipped, its skewness is 1.7.
+TRIM = 0.01  # This share of each tail is clipped, so that a stray value is not taken for skew.
+WORTHWHILE = (
+    0.75  # The transform must leave less than this share of the skew, which rules out flags.
+)
 
 
 class Recipe(NamedTuple):
-    """Each array has a value for each column."""
+    """The preparation that was learned from a table. Each array has a value for each column."""
 
     columns: list[str]
-    fills: Floats  # NaN, to refuse a missing value
-    bends: Floats  # x becomes asinh(x / bend), unless the bend is 0
+    fills: Floats  # NaN means that a missing value is an error.
+    bends: Floats  # A value x becomes asinh(x / bend), unless the bend is 0.
     centres: Floats
     scales: Floats
     unit_rows: bool
 
     def points(self, numbers: Floats, rows: pd.Index[Any]) -> Floats:
+        """Prepare raw numbers for clustering. `rows` names the rows in an error message."""
         points = np.where(np.isnan(numbers), self.fills, numbers)
         if (gaps := np.isnan(points)).any():
             row, column = np.argwhere(gaps)[0]
@@ -63,7 +66,7 @@ def learn_recipe(
     scale: str,
     outliers: bool,
 ) -> tuple[Recipe, Array, list[Step]]:
-    """The recipe, and a mark for each outlier. Outliers have no say in the scales."""
+    """Return the recipe, a mask of the outliers and the steps. The scales ignore outliers."""
     fills, fill_steps = _fills(numbers, columns, fill)
     bends, skew_steps = _bends(numbers, columns, skew)
     recipe = Recipe(columns, fills, bends, np.zeros(len(columns)), np.ones(len(columns)), False)
@@ -82,6 +85,7 @@ def learn_recipe(
 
 
 def _fills(numbers: Floats, columns: list[str], fill: str | float) -> tuple[Floats, list[Step]]:
+    """Return the value that fills each column's gaps, and a step for each column that has any."""
     gaps = np.isnan(numbers).sum(axis=0)
     if gaps.max() == len(numbers):
         raise ValueError(f"column {columns[gaps.argmax()]!r} is empty")
@@ -100,7 +104,10 @@ def _fills(numbers: Floats, columns: list[str], fill: str | float) -> tuple[Floa
 
 
 def _bends(numbers: Floats, columns: list[str], skew: Any) -> tuple[Floats, list[Step]]:
-    """A column bends at its typical size, so that the result does not depend on its unit."""
+    """Return each column's divisor for the asinh transform, or 0 to leave the column alone.
+
+    It is the median size of the nonzero values, so the result does not depend on the unit.
+    """
     automatic = isinstance(skew, bool | np.bool_)
     asked = find_columns(
         (columns if skew else []) if automatic else skew, columns, "the skew option"
@@ -118,6 +125,8 @@ def _bends(numbers: Floats, columns: list[str], skew: Any) -> tuple[Floats, list
 
 
 def _needs_taming(values: Floats, bend: float) -> bool:
+    """Return whether a column is heavily skewed, and the asinh transform makes it less so."""
+
     def skewness(column: Floats) -> float:
         scores = standardize(column[:, None])
         return abs(float((scores * scores * scores).mean()))

@@ -34,19 +34,31 @@ th, td { padding: .25rem .8rem; border-bottom: 1px solid #ddd; text-align: left;
 
 
 class Markup(str):
-    """HTML that is escaped already."""
+    """HTML that is already escaped, and so is not escaped again."""
 
 
 def report(model: Segmentation, title: str = "Segments") -> str:
-    """A self-contained page: the profile, the steps, the tree, the choice of k and a scatter.
+    """Describe a segmentation in one self-contained page of HTML.
 
-    It has no scripts and loads nothing. A picture that the method does not have is left out.
-    So are the examples that the steps give of text columns, since those may name someone.
+    The page has the profile, the steps and a scatter plot, and the dendrogram and the choice of k
+    if the method has them. It has no scripts, loads nothing, and shows no index value and no cell
+    of a column that was set aside.
 
     Parameters
     ----------
     model : Segmentation
+        The result of `segment` or `load`.
     title : str
+        The page's title and heading, as plain text.
+
+    Returns
+    -------
+    str
+        The page, to be saved as UTF-8.
+
+    See Also
+    --------
+    Profile.to_frame : The profile as a data frame.
 
     Examples
     --------
@@ -93,8 +105,8 @@ def _table(rows: list[list[Markup]]) -> Markup:
 
 
 def _headings(profile: Profile) -> list[Markup]:
-    """One for each segment that is shown, in its colour."""
-    from matplotlib.colors import TABLEAU_COLORS  # the default style's cycle
+    """Return a heading for each segment that is shown, in that segment's colour."""
+    from matplotlib.colors import TABLEAU_COLORS  # The plots use these colours too.
 
     shades = list(TABLEAU_COLORS.values())[: min(len(profile.sizes), MOST_SHOWN)]
     return [

@@ -21,9 +21,13 @@ from ._steps import Step, counted, listed
 if TYPE_CHECKING:
     import pandas as pd
 
-MOST_DRAWN = 10_000  # points kept for the report's scatter
-MOST_ROUNDS = 5  # of clustering again; k-means and division can shed new splinters each time
-TOTAL_ROUNDING = 1e-4  # relative
+MOST_DRAWN = 10_000  # More points than this would only overlap in the report's scatter plot.
+MOST_ROUNDS = (
+    5  # Reclustering is capped, as k-means and DIANA can make new tiny clusters each time.
+)
+TOTAL_ROUNDING = (
+    1e-4  # A total may differ from its sum by this fraction, because cells are rounded.
+)
 
 
 def segment(
@@ -52,15 +56,16 @@ def segment(
 
     Parameters
     ----------
-    table : data frame, dict of columns, or array_like of shape (n, d)
-        It is never changed. Numbers may be written as text, such as "$1,250.50".
+    table : pandas, Polars or Arrow table, dict of columns, or array_like of shape (n, d)
+        The rows to segment, which are never changed. Numbers may be text, such as "$1,250.50".
     k : int, optional
         The number of segments. By default `choose_k` picks it.
     method : a method of `linkage`, "divisive", "kmeans", "dbscan" or "hdbscan"
+        How to cluster the prepared rows. The default is Ward's linkage.
     threshold : float, optional
         Instead of `k`: the height at which to cut the tree, or DBSCAN's `eps`.
     columns : list of str, optional
-        The columns to use. The default is all but identifiers, text and constants.
+        The columns to use. The default is all but identifiers, a saved index, text and constants.
     exclude : list of str
         Columns to leave out.
     missing : list of str or float
@@ -79,18 +84,26 @@ def segment(
     max_k : int
         The largest k that is tried.
     min_share : float
-        When k is chosen, a smaller group does not count, and under `outliers` its rows are
-        outliers. HDBSCAN makes no smaller segment.
+        The smallest fraction of the rows that counts as a segment when k is chosen. If `outliers`
+        is on, the rows of a smaller group become outliers. HDBSCAN makes no smaller segment.
     min_samples : int, optional
-        For DBSCAN and HDBSCAN. The default is twice the number of columns.
+        The number of rows over which DBSCAN and HDBSCAN measure density. The default is twice the
+        number of columns.
     sample_size : int
         The most rows on which silhouettes are taken, since their time is quadratic.
     random_state : int
-        For k-means and the samples.
+        The seed for k-means and for the samples.
 
     Returns
     -------
     Segmentation
+        The labels, the profile and the steps, with a `predict` method for new rows.
+
+    See Also
+    --------
+    choose_k : Scores each number of clusters, on data that is already prepared.
+    save : Writes the result to a file.
+    fastclust.segmentation.report : Describes the result in a page of HTML.
 
     Examples
     --------
@@ -156,6 +169,7 @@ def _require_rows(count: int) -> None:
 
 
 def _choose_rows(numbers: Floats, rows: pd.Index[Any], outliers: bool) -> tuple[Array, list[Step]]:
+    """Return a mask of the rows to segment. The steps call the others by their `rows` number."""
     used, steps = has_numbers(numbers), []
     if not used.all():
         text = f"Gave -1 to each row with no number in those columns: {listed(list(rows[~used]))}."
@@ -168,7 +182,8 @@ def _choose_rows(numbers: Floats, rows: pd.Index[Any], outliers: bool) -> tuple[
 
 
 def _ends_in_totals(numbers: Floats) -> bool:
-    if len(numbers) <= 2 * LEAST_ROWS:  # so few add up by chance
+    """Return whether most values in the last row are the sums of those above them."""
+    if len(numbers) <= 2 * LEAST_ROWS:  # So few rows may add up by chance.
         return False
     sums, last = np.nansum(numbers[:-1], axis=0), numbers[-1]
     agree = (np.abs(last - sums) < TOTAL_ROUNDING * np.abs(sums))[~np.isnan(last)]
@@ -178,12 +193,12 @@ def _ends_in_totals(numbers: Floats) -> bool:
 def _without_splinters(
     plan: Plan, first: Clustering, points: Floats, far: Array
 ) -> tuple[Clustering, Array]:
-    """Makes outliers of the clusters under `min_share`, and clusters the rest again.
+    """Mark the clusters under `min_share` as outliers, and cluster the other rows again.
 
     Taking whole clusters away changes no merge among the others, so a linkage needs one round.
     """
     last, marked = first, far.copy()
-    least = plan.min_share * len(first.estimator.labels_)  # as `choose_k` counts
+    least = plan.min_share * len(first.estimator.labels_)  # `choose_k` uses the same limit.
     for _ in range(MOST_ROUNDS):
         labels = last.estimator.labels_
         small = np.bincount(labels) < least
@@ -203,14 +218,18 @@ def _without_splinters(
 
 
 def _by_size(clusters: Indices, centres: int) -> Indices:
-    """The segment for each cluster, and then -1. Of equal sizes, the one seen first leads."""
+    """Number the clusters from the largest; of equal sizes, the one with the earlier row is first.
+
+    The result ends with an extra -1, so that indexing it with the noise label gives -1.
+    """
     found, firsts, sizes = np.unique(clusters[clusters >= 0], return_index=True, return_counts=True)
-    segments = np.full(max(found[-1] + 1, centres) + 1, -1)  # a centre may have no rows
+    segments = np.full(max(found[-1] + 1, centres) + 1, -1)  # A centre may have no rows.
     segments[found[np.lexsort((firsts, -sizes))]] = np.arange(len(found))
     return segments
 
 
 def _spread(values: Array, places: Array, otherwise: int) -> Array:
+    """Put `values` where the mask `places` is true, and `otherwise` everywhere else."""
     result = np.full(len(places), otherwise, values.dtype)
     result[places] = values
     return result
