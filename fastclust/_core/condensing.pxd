@@ -3,17 +3,23 @@ from fastclust._core.primitives cimport index
 
 cdef struct Cluster:
     index parent, size
-    double birth, death  # it dies where it splits, or loses its last points
+    double birth  # the level at which it splits from its parent
+    double death  # the level at which it splits in turn, or loses its last points
 
 
 cdef class Condensed:
     cdef Arena arena
-    cdef index count, cluster_count
+    cdef index count, cluster_count, min_size
     cdef Cluster* clusters
-    cdef index* homes  # by point: the last cluster that held it
-    cdef double* levels  # by point: where it fell out
+    cdef index* last_clusters  # for each point, the last cluster that it belongs to
+    cdef double* levels  # for each point, the level at which it leaves that cluster
 
 
-cdef inline double share_of(double level, double peak) noexcept nogil:
-    """At most 1. Either may be infinite, where rows repeat."""
+cdef inline double membership(double level, double peak) noexcept nogil:
+    """The ratio of a point's level to a peak level, limited to 1.
+
+    Levels are infinite where rows repeat, and zero where they are infinitely far apart.
+    """
+    if level == 0:
+        return 0
     return level / peak if level < peak else 1

@@ -1,4 +1,4 @@
-"""HDBSCAN's condensed tree. A level is 1 / distance."""
+"""HDBSCAN's condensed tree. A level is 1 / distance, which the literature calls lambda."""
 
 from libc.stdint cimport int64_t
 
@@ -16,33 +16,41 @@ cdef struct Record:
     double level
     int64_t size
 
-cdef struct Fate:  # of a node of the dendrogram
-    int cluster
-    int large_parts  # of the group of merges at one height that it belongs to
-    double fell  # the level at which its points left the cluster, or -1
+cdef struct NodeState:  # what is known about one merge of the linkage matrix
+    int cluster  # the last cluster that its points belong to
+    int large_parts  # how many parts of at least `min_size` points are joined at its height
+    double exit_level  # the level at which its points left that cluster, or -1 if they have not
 
 
 cdef class Condensed:
-    """Follows a sorted linkage matrix downward, with all merges at one height undone together.
+    """The condensed tree of a linkage matrix whose heights ascend, and may be infinite.
 
-    Where that leaves two or more parts of `least` points, each is a new cluster; a lone one
-    carries its cluster on; the points of smaller parts fall out. Cluster 0 is the root, and its
-    own parent. Parents come before their children.
+    The merges are undone from the top, and all those at one height are undone together. If that
+    leaves two or more parts of at least `min_size` points, each becomes a new cluster. If it
+    leaves one, that part continues its cluster. The points of smaller parts leave the cluster.
+    Cluster 0 is the root, and is its own parent. Parents come before their children.
     """
 
-    def __init__(self, const double[:, ::1] Z, index least):
+    def __init__(self, const double[:, ::1] Z, index min_size):
         self.arena, self.count, self.cluster_count = Arena(), Z.shape[0] + 1, 1
-        self.clusters = <Cluster*>self.arena.take((2 * (self.count // least) + 1) * sizeof(Cluster))
-        self.homes, self.levels = self.arena.indices(self.count), self.arena.doubles(self.count)
+        self.min_size = min_size
+        # The leaves share no points, and a tree has fewer inner nodes than leaves.
+        cdef index max_clusters = 2 * (self.count // min_size) + 1
+        self.clusters = <Cluster*>self.arena.take(max_clusters * sizeof(Cluster))
+        self.last_clusters = self.arena.indices(self.count)
+        self.levels = self.arena.doubles(self.count)
         self.clusters[0] = Cluster(0, self.count, 0, 0)
         cdef Arena scratch = Arena()
-        cdef Fate* fates = <Fate*>scratch.take(self.count * sizeof(Fate))
+        cdef NodeState* states = <NodeState*>scratch.take(self.count * sizeof(NodeState))
         with nogil:
-            count_large_parts(Z, least, fates)
-            descend(self, Z, least, fates)
+            count_large_parts(Z, min_size, states)
+            descend(self, Z, states)
 
     def records(self):
-        """A row for each cluster but the root, then for each point. Cluster i is node n + i."""
+        """Return a record for each cluster except the root, and then one for each point.
+
+        With n points, cluster i is node n + i.
+        """
         cdef index count = self.count, i
         result = np.empty(self.cluster_count - 1 + count, RECORD)
         cdef Record* records = <Record*>strided(result).data
@@ -52,11 +60,14 @@ cdef class Condensed:
             records[i - 1] = Record(count + cluster.parent, count + i, cluster.birth, cluster.size)
         records += self.cluster_count - 1
         for i in range(count):
-            records[i] = Record(count + self.homes[i], i, self.levels[i], 1)
+            records[i] = Record(count + self.last_clusters[i], i, self.levels[i], 1)
         return result
 
     def outlier_scores(self):
-        """GLOSH: 1 - a point's level over the highest level reached below its last cluster."""
+        """Return each point's GLOSH score, 1 - level / peak.
+
+        The peak is the highest level in the point's last cluster or any of its descendants.
+        """
         cdef double* peaks = self.arena.doubles_of(self.cluster_count, 0)
         cdef double[::1] scores = np.empty(self.count)
         cdef index i
@@ -64,43 +75,46 @@ cdef class Condensed:
             peaks[i] = max(peaks[i], self.clusters[i].death)
             peaks[self.clusters[i].parent] = max(peaks[self.clusters[i].parent], peaks[i])
         for i in range(self.count):
-            scores[i] = 1 - share_of(self.levels[i], peaks[self.homes[i]])
+            scores[i] = 1 - membership(self.levels[i], peaks[self.last_clusters[i]])
         return scores.base
 
 
-cdef void count_large_parts(const double[:, ::1] Z, index least, Fate* fates) noexcept nogil:
+cdef void count_large_parts(const double[:, ::1] Z, index min_size,
+                            NodeState* states) noexcept nogil:
+    """Count from the bottom up, so that the last of several tied merges has their total."""
     cdef index row, side, child
     for row in range(Z.shape[0]):
-        fates[row] = Fate(0, 0, -1)
+        states[row] = NodeState(0, 0, -1)
         for side in range(2):
             child = <index>Z[row, side] - Z.shape[0] - 1
-            if child >= 0 and Z[child, 3] >= least:
-                fates[row].large_parts += (fates[child].large_parts
-                                           if Z[child, 2] == Z[row, 2] else 1)
+            if child >= 0 and Z[child, 3] >= min_size:
+                states[row].large_parts += (states[child].large_parts
+                                            if Z[child, 2] == Z[row, 2] else 1)
 
 
-cdef void descend(Condensed self, const double[:, ::1] Z, index least, Fate* fates) noexcept nogil:
-    cdef index row, side, child
+cdef void descend(Condensed self, const double[:, ::1] Z, NodeState* states) noexcept nogil:
+    """Undo the merges from the top down, passing each one's state on to its children."""
+    cdef index min_size = self.min_size, row, side, child
     cdef double level
-    cdef Fate fate
+    cdef NodeState state
     for row in reversed(range(self.count - 1)):
         level = 1 / Z[row, 2] if Z[row, 2] > 0 else INF
-        if fates[row].fell < 0:
-            self.clusters[fates[row].cluster].death = level
+        if states[row].exit_level < 0:
+            self.clusters[states[row].cluster].death = level
         for side in range(2):
-            child, fate = <index>Z[row, side] - self.count, fates[row]
-            if fate.fell < 0 and (child < 0 or Z[child, 3] < least):
-                fate.fell = level
-            elif fate.fell < 0 and Z[child, 2] != Z[row, 2]:
-                if fate.large_parts > 1:
+            child, state = <index>Z[row, side] - self.count, states[row]
+            if state.exit_level < 0 and (child < 0 or Z[child, 3] < min_size):
+                state.exit_level = level
+            elif state.exit_level < 0 and Z[child, 2] != Z[row, 2]:
+                if state.large_parts > 1:
                     self.clusters[self.cluster_count] = Cluster(
-                        fate.cluster, <index>Z[child, 3], level, level
+                        state.cluster, <index>Z[child, 3], level, level
                     )
-                    fate.cluster = self.cluster_count
+                    state.cluster = self.cluster_count
                     self.cluster_count += 1
-                fate.large_parts = fates[child].large_parts
+                state.large_parts = states[child].large_parts
             if child < 0:
-                self.homes[child + self.count] = fate.cluster
-                self.levels[child + self.count] = fate.fell
+                self.last_clusters[child + self.count] = state.cluster
+                self.levels[child + self.count] = state.exit_level
             else:
-                fates[child] = fate
+                states[child] = state

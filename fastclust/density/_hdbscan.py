@@ -45,9 +45,10 @@ class HDBSCAN(Neighbourly):
         A row's core distance is to its neighbour of this number, counting itself as the first.
         The default is `min_cluster_size`.
     cluster_selection_epsilon : float
-        Clusters that split apart at a smaller distance stay together.
+        Clusters that split apart at a smaller distance stay together, if they fit in
+        `max_cluster_size`.
     max_cluster_size : int, optional
-        The largest cluster that "eom" may choose.
+        No cluster has more rows than this, whatever the other options are.
     metric : str or callable
         Any metric of `pdist`, with its options in `metric_params`; or "precomputed".
     alpha : float
@@ -55,6 +56,7 @@ class HDBSCAN(Neighbourly):
     cluster_selection_method : {"eom", "leaf"}
         By excess of mass, or the leaves of the condensed tree.
     allow_single_cluster : bool
+        Whether the root of the condensed tree may be selected, as the only cluster.
     store_centers : {"centroid", "medoid", "both"}, optional
         Also keep `centroids_` or `medoids_`, weighted by `probabilities_`.
     n_jobs : int, optional
@@ -77,6 +79,24 @@ class HDBSCAN(Neighbourly):
         The node of that tree that each label stands for.
     linkage_matrix_ : ndarray of shape (n - 1, 4)
         Single linkage under mutual reachability.
+
+    Notes
+    -----
+    The selection options combine by these rules, in this order.
+
+    1. A cluster of the condensed tree is eligible if it has at most `max_cluster_size` rows.
+       The root is eligible only with `allow_single_cluster`. Its rows are those that remain in it
+       until it splits or vanishes, which must happen at a finite distance.
+    2. "eom" selects the disjoint eligible clusters with the greatest total stability. "leaf"
+       selects the eligible clusters that have no children, which can include the root.
+    3. A selected cluster that split off at a distance under `cluster_selection_epsilon` is
+       replaced by its first ancestor that split off beyond that distance, or else by its last
+       eligible ancestor.
+    4. If the root is selected, it labels the rows that are still in some cluster at the distance
+       `cluster_selection_epsilon`, provided that their number is from `min_cluster_size` to
+       `max_cluster_size`. Otherwise, and if epsilon is 0, it labels the rows of rule 1.
+
+    All other rows are noise, so every row is noise only if no cluster is eligible.
 
     References
     ----------
@@ -147,13 +167,12 @@ class HDBSCAN(Neighbourly):
         return self
 
     def _select(self, tree: Condensed, largest: float, epsilon: float) -> None:
-        choice = Choice(tree, bool(self.allow_single_cluster))
+        choice = Choice(tree, bool(self.allow_single_cluster), largest, epsilon)
         if self.cluster_selection_method == "eom":
-            choice.mark_by_mass(largest)
+            choice.mark_by_excess_of_mass()
         else:
             choice.mark_leaves()
-        if epsilon:
-            choice.widen(epsilon)
+        choice.merge_within_epsilon()
         self.labels_, self.probabilities_, self.cluster_nodes_, self._least_levels = choice.label()
         self.condensed_tree_, self.outlier_scores_ = tree.records(), tree.outlier_scores()
 
