@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
+from ._routing import MetadataRouting
 from ._typing import Array
 from ._validation import as_rows
 
@@ -21,7 +22,7 @@ class NotFittedError(ValueError, AttributeError):
     """Raised in place of scikit-learn's error of this name where that is not in use."""
 
 
-class Estimator:
+class Estimator(MetadataRouting):
     """Parameters are stored as given and checked by `fit`, whose results end in an underscore."""
 
     labels_: Array
