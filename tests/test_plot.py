@@ -11,6 +11,7 @@ import fastclust
 from fastclust import plot
 
 from .datasets import HARD, blobs
+from .drawing import drawn_labels
 
 X = blobs(400, 3)
 
@@ -81,6 +82,16 @@ def test_a_single_column_is_drawn_against_the_labels(ax):
     plot.scatter(X[:3, :1], [-1, 0, 5], ax=ax)
     names = {label.get_position()[1]: label.get_text() for label in ax.get_yticklabels()}
     assert [names[line.get_ydata()[0]] for line in ax.lines] == ["-1", "0", "5"]
+
+
+@pytest.mark.parametrize("draw", [plot.silhouette, plot.scatter])
+def test_every_cluster_has_a_label_that_can_be_edited(ax, draw):
+    draw(X[:, :1], np.arange(400) % 80, ax=ax)
+    assert [label.get_text() for label in ax.get_yticklabels()] == list(map(str, range(80)))
+    ax.set_yticklabels([f"n{i}" for i in range(80)])
+    labels, places = drawn_labels(ax.yaxis), ax.get_yticks().tolist()
+    assert 10 < len(labels) < 40
+    assert all(t.get_text() == f"n{places.index(t.get_position()[1])}" for t in labels)
 
 
 def test_many_clusters_keep_the_colours_of_their_labels(ax):

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 ORIENTATIONS = ("top", "bottom", "left", "right")
 TRUNCATIONS = ("lastp", "level", "mtica", "none")
 DIRECTIONS = ("ascending", "descending")
-BATCH = 1 << 15  # rows that become lists between two chances to see Ctrl-C
+BATCH = 1 << 15  # Rows are converted to lists this many at a time, so that Ctrl-C is seen.
 
 
 def dendrogram(
@@ -49,7 +49,9 @@ def dendrogram(
 ) -> dict[str, Any]:
     """Lay a tree out, and draw it with matplotlib.
 
-    The picture shows as many leaf labels as fit without overlapping; zooming in shows more.
+    With up to 1,000 leaves, every leaf has a tick and a label that can be edited as in SciPy.
+    Labels that would overlap are not drawn until zooming or a larger figure makes room for them.
+    With more leaves, the axis has no major ticks, and shows a sample of the labels.
 
     Parameters
     ----------

@@ -21,7 +21,7 @@ def axes_to_draw_on(ax: Axes | None) -> Axes:
 
 
 def literal(label: object) -> str:
-    """A user's label, escaped so that matplotlib does not read mathematics between dollars."""
+    """Escape a user's label, so that matplotlib does not read text between $ signs as maths."""
     from matplotlib import rcParams
 
     return str(label).replace("$", r"\$") if rcParams["text.parse_math"] else str(label)

@@ -17,20 +17,24 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from numpy.typing import ArrayLike
 
-MOST_NAMES = 12  # clusters that a legend or an axis can name legibly
-MOST_STEPS = 500  # in the outline of one cluster's silhouettes
-MOST_VECTORS = 5000  # more points than this are saved as an image, even in a vector format
+MAX_LEGEND_ENTRIES = 12  # A longer legend would cover the points.
+MAX_STEPS = 500  # More steps in the outline of one cluster's silhouettes would not be visible.
+MAX_VECTOR_POINTS = 5000  # More points than this are saved as an image, even in a vector format.
+CLUSTER_GAP = 0.1  # The gap between two clusters' silhouettes, as a share of the mean cluster size.
+SMALLEST_MARKER, LARGEST_MARKER = 1, 6  # In points: about a pixel, and matplotlib's default.
+MARKER_SCALE = 150  # Markers of this size over the root of their number cover a constant area.
 
 
 def _colours(labelling: Labelling) -> list[str]:
-    """Whole-number labels keep their own colours, so that pictures agree."""
+    """The colour of each cluster. An integer label has the same colour in every picture."""
     whole = labelling.values.dtype.kind in "iu"
     return list(map(colour, labelling.values.tolist() if whole else range(len(labelling.values))))
 
 
 def _name_clusters(ax: Axes, places: Array, labelling: Labelling) -> None:
-    named = slice(None, None, len(places) // (2 * MOST_NAMES + 1) + 1)
-    ax.set_yticks(places[named], list(map(literal, labelling.values[named])))
+    from ._ticks import label_items
+
+    label_items(ax.yaxis, places, list(labelling.values))
 
 
 def silhouette(
@@ -41,16 +45,47 @@ def silhouette(
     ax: Axes | None = None,
     **options: Any,
 ) -> Axes:
-    """Draw each cluster's sorted `silhouette_samples`, given the `options`, and their mean."""
+    """Draw the sorted silhouettes of each cluster, and a line at their overall mean.
+
+    Parameters
+    ----------
+    X : array_like of shape (n, d)
+        The observations, or their distances if `metric` is "precomputed".
+    labels : array_like of shape (n,)
+        The cluster of each row.
+    metric : str or callable
+        Any metric of `fastclust.pdist`, or "precomputed".
+    ax : matplotlib.axes.Axes, optional
+        The axes to draw on. The default is pyplot's current axes.
+    **options
+        Passed to `fastclust.silhouette_samples`.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    See Also
+    --------
+    fastclust.silhouette_samples : The values that are drawn.
+
+    Examples
+    --------
+    >>> from matplotlib.figure import Figure
+    >>> X = [[0], [1], [2], [10], [11], [12]]
+    >>> ax = silhouette(X, list("aaabbb"), ax=Figure().subplots())
+    >>> [label.get_text() for label in ax.get_yticklabels()]
+    ['a', 'b']
+    """
     widths = silhouette_samples(X, labels, metric=metric, **options)
     rows = np.flatnonzero(~np.isnan(widths))
     labelling, widths = as_labelling(labels, len(widths), rows), widths[rows]
     ax = axes_to_draw_on(ax)
     sizes = labelling.sizes
-    tops = np.cumsum(sizes) - sizes + np.arange(len(sizes)) * 0.1 * len(rows) / len(sizes)
+    tops = np.cumsum(sizes) - sizes + np.arange(len(sizes)) * CLUSTER_GAP * len(rows) / len(sizes)
     by_cluster = np.split(widths[np.lexsort((-widths, labelling.codes))], np.cumsum(sizes)[:-1])
     for top, values, shade in zip(tops, by_cluster, _colours(labelling), strict=True):
-        steps = np.linspace(0, len(values), min(len(values), MOST_STEPS) + 1).astype(int)
+        steps = np.linspace(0, len(values), min(len(values), MAX_STEPS) + 1).astype(int)
         outline = values[steps.clip(max=len(values) - 1)]
         ax.fill_betweenx(top + steps, outline, step="post", color=shade, linewidth=0)
     ax.axvline(widths.mean(), color="k", linestyle="--", label=f"mean = {widths.mean():.3f}")
@@ -61,10 +96,35 @@ def silhouette(
 
 
 def scatter(X: ArrayLike, labels: ArrayLike, *, ax: Axes | None = None) -> Axes:
-    """Draw rows in the colours of their clusters, with noise, -1, in grey.
+    """Draw the rows in the colours of their clusters, with noise, labelled -1, in grey.
 
-    Beyond two columns, the axes are the first two principal components. A single column is drawn
-    against the clusters.
+    With more than two columns, the axes are the first two principal components. A single column
+    is drawn against the clusters.
+
+    Parameters
+    ----------
+    X : array_like of shape (n, d)
+        The observations.
+    labels : array_like of shape (n,)
+        The cluster of each row.
+    ax : matplotlib.axes.Axes, optional
+        The axes to draw on. The default is pyplot's current axes.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    See Also
+    --------
+    silhouette : Show how well each row fits its cluster.
+
+    Examples
+    --------
+    >>> from matplotlib.figure import Figure
+    >>> ax = scatter([[0, 0], [1, 0], [9, 9]], [0, 0, -1], ax=Figure().subplots())
+    >>> [text.get_text() for text in ax.get_legend().get_texts()]
+    ['noise', '0']
     """
     table = Table.of(X, "X")
     points, labelling = table.points, as_labelling(labels, len(table.points))
@@ -77,13 +137,13 @@ def scatter(X: ArrayLike, labels: ArrayLike, *, ax: Axes | None = None) -> Axes:
         _name_clusters(ax, np.arange(len(labelling.sizes)), labelling)
     elif points.shape[1] > 2:
         points, names = _principal_components(table.in_safe_range()[0].points)
-    size = float(np.clip(150 / np.sqrt(len(points) + 1), 1, 6))
-    shades, named = np.array(_colours(labelling)), len(labelling.sizes) <= MOST_NAMES
+    size = float(np.clip(MARKER_SCALE / np.sqrt(len(points) + 1), SMALLEST_MARKER, LARGEST_MARKER))
+    shades, named = np.array(_colours(labelling)), len(labelling.sizes) <= MAX_LEGEND_ENTRIES
     # One line of markers for each colour is far quicker to draw than a collection.
     layers = np.arange(len(shades))
     if not named:
         layers = np.unique(to_rgba_array(shades.tolist()), axis=0, return_inverse=True)[1].ravel()
-        layers[shades == colour(-1)] = -1  # noise lies underneath
+        layers[shades == colour(-1)] = -1  # Noise is drawn first, under the clusters.
     handles = [
         ax.plot(
             *points[layers[labelling.codes] == layer].T,
@@ -91,20 +151,22 @@ def scatter(X: ArrayLike, labels: ArrayLike, *, ax: Axes | None = None) -> Axes:
             color=shades[layers == layer][0],
             markersize=size,
             markeredgewidth=0,
-            rasterized=len(points) > MOST_VECTORS,
+            rasterized=len(points) > MAX_VECTOR_POINTS,
         )[0]
         for layer in np.unique(layers)
     ]
     if named:
         texts = ["noise" if value == -1 else literal(value) for value in labelling.values.tolist()]
-        ax.legend(handles, texts, markerscale=6 / size, loc="upper right")
+        ax.legend(handles, texts, markerscale=LARGEST_MARKER / size, loc="upper right")
     ax.set(xlabel=names[0], ylabel=names[1])
     return ax
 
 
 def _principal_components(points: Floats) -> tuple[Floats, list[str]]:
+    """The rows' first two principal components, and an axis title for each."""
     centred = points - points.mean(axis=0)
-    if 1 < len(centred) < centred.shape[1]:  # a rotation into as many columns as there are rows
+    if 1 < len(centred) < centred.shape[1]:
+        # Rotating a wide table into one column for each row keeps its covariance matrix small.
         centred = np.linalg.qr(centred.T)[1].T
     variances, directions = np.linalg.eigh(centred.T @ centred)
     shares = variances[:-3:-1] / (variances.sum() or 1)

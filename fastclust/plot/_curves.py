@@ -22,18 +22,71 @@ SCORES = {
     "calinski_harabasz": "Calinski-Harabasz (higher is better)",
     "davies_bouldin": "Davies-Bouldin (lower is better)",
 }
-MOST_POINTS = 2000  # of a k-distance curve; it is smooth, so more would not show
+MAX_POINTS = 2000  # A k-distance curve is smooth, so more points would not be visible.
+HEADROOM = 1.05  # The axis extends 5% beyond the curve, as matplotlib's default margin does.
+MAX_EPS_MULTIPLE = 5  # The axis ends at this multiple of eps, or an outlier would flatten the knee.
 
 
 def elbow(choice: KChoice, *, ax: Axes | None = None) -> Axes:
-    """Draw the inertia for each k of a `choose_k` result, and mark the elbow."""
+    """Draw the inertia for each number of clusters, and mark the elbow.
+
+    Parameters
+    ----------
+    choice : KChoice
+        The result of `fastclust.choose_k`.
+    ax : matplotlib.axes.Axes, optional
+        The axes to draw on. The default is pyplot's current axes.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    See Also
+    --------
+    scores : Draw a score for each number of clusters.
+
+    Examples
+    --------
+    >>> from matplotlib.figure import Figure
+    >>> from fastclust import choose_k
+    >>> choice = choose_k([[0], [1], [2], [10], [11], [12]], [2, 3, 4], "ward")
+    >>> elbow(choice, ax=Figure().subplots()).get_ylabel()
+    'inertia'
+    """
     return _against_k(choice, "inertia", "inertia", choice.elbow, "elbow", ax)
 
 
 def scores(choice: KChoice, score: str = "silhouette", *, ax: Axes | None = None) -> Axes:
-    """Draw "silhouette", "calinski_harabasz" or "davies_bouldin" for each k of a `choose_k` result.
+    """Draw a score for each number of clusters, and mark the recommended number.
 
-    The recommended k is marked. A hollow point is a k that only peels off outliers.
+    A hollow point is a number of clusters that only sets outliers apart.
+
+    Parameters
+    ----------
+    choice : KChoice
+        The result of `fastclust.choose_k`.
+    score : {"silhouette", "calinski_harabasz", "davies_bouldin"}
+        The score to draw.
+    ax : matplotlib.axes.Axes, optional
+        The axes to draw on. The default is pyplot's current axes.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    See Also
+    --------
+    elbow : Draw the inertia for each number of clusters.
+
+    Examples
+    --------
+    >>> from matplotlib.figure import Figure
+    >>> from fastclust import choose_k
+    >>> choice = choose_k([[0], [1], [2], [10], [11], [12]], [2, 3, 4], "ward")
+    >>> scores(choice, ax=Figure().subplots()).get_ylabel()
+    'mean silhouette (higher is better)'
     """
     title = SCORES[as_choice(score, "score", SCORES)]
     return _against_k(choice, score, title, choice.best_k, "recommended", ax)
@@ -64,13 +117,44 @@ def k_distance(
     ax: Axes | None = None,
     **options: Any,
 ) -> Axes:
-    """Draw the sorted `k_distances`, with the radius that `suggest_eps` reads from them."""
+    """Draw the sorted k-distances, and a line at the radius that they suggest for DBSCAN.
+
+    Parameters
+    ----------
+    X : array_like of shape (n, d)
+        The observations, or their distances if `metric` is "precomputed".
+    min_samples : int
+        DBSCAN's parameter: the size of a dense neighbourhood, including the row itself.
+    metric : str or callable
+        Any metric of `fastclust.pdist`, or "precomputed".
+    ax : matplotlib.axes.Axes, optional
+        The axes to draw on. The default is pyplot's current axes.
+    **options
+        The options of the metric.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    See Also
+    --------
+    fastclust.k_distances : The values that are drawn.
+    fastclust.suggest_eps : The radius that is marked.
+
+    Examples
+    --------
+    >>> from matplotlib.figure import Figure
+    >>> ax = k_distance([[0], [1], [3], [9]], 2, ax=Figure().subplots())
+    >>> ax.lines[0].get_ydata().tolist()
+    [1.0, 1.0, 2.0, 6.0]
+    """
     curve = np.sort(k_distances(X, min_samples, metric=metric, **options))
     eps, ax = eps_at_knee(curve), axes_to_draw_on(ax)
-    shown = np.linspace(0, len(curve) - 1, min(len(curve), MOST_POINTS)).round().astype(int)
+    shown = np.linspace(0, len(curve) - 1, min(len(curve), MAX_POINTS)).round().astype(int)
     ax.plot(shown, curve[shown], color="C0")
     ax.axhline(eps, color="C3", linestyle="--", label=f"suggested eps = {eps:.3g}")
-    ax.set_ylim(0, min(1.05 * curve[-1], 5 * eps))  # an outlier would flatten the knee
+    ax.set_ylim(0, min(HEADROOM * curve[-1], MAX_EPS_MULTIPLE * eps))
     ax.set(xlabel="rows, from dense to sparse", ylabel=f"distance to neighbour {min_samples}")
     ax.legend()
     return ax

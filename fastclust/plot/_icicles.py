@@ -14,13 +14,39 @@ if TYPE_CHECKING:
 
     from ..density import HDBSCAN
 
-MOST_STEPS = 200  # in the outline of one cluster
+MAX_STEPS = 200  # More steps in the outline of one cluster would not be visible.
+HEADROOM = 1.05  # The axis extends 5% beyond the last finite level.
 
 
 def condensed_tree(model: HDBSCAN, *, ax: Axes | None = None) -> Axes:
-    """Draw a fitted HDBSCAN's clusters as icicles, as wide as the rows they still hold.
+    """Draw HDBSCAN's condensed tree as an icicle plot.
 
-    Density rises downward. The chosen clusters, and all below them, have their labels' colours.
+    Density rises downward, and each cluster is as wide as the number of rows that it still holds.
+    The selected clusters and their descendants have the colours of their labels.
+
+    Parameters
+    ----------
+    model : HDBSCAN
+        A fitted model.
+    ax : matplotlib.axes.Axes, optional
+        The axes to draw on. The default is pyplot's current axes.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    See Also
+    --------
+    fastclust.dendrogram : Draw the model's whole `linkage_matrix_`.
+
+    Examples
+    --------
+    >>> from matplotlib.figure import Figure
+    >>> from fastclust import HDBSCAN
+    >>> model = HDBSCAN(3).fit([[0], [1], [2], [10], [11], [12]])
+    >>> condensed_tree(model, ax=Figure().subplots()).get_ylabel()
+    'λ = 1 / distance'
     """
     model._require_fitted()
     ax = axes_to_draw_on(ax)
@@ -28,9 +54,10 @@ def condensed_tree(model: HDBSCAN, *, ax: Axes | None = None) -> Axes:
 
     records, count = model.condensed_tree_, len(model.labels_)
     finite = records["lambda_val"][np.isfinite(records["lambda_val"])]
-    bottom = 1.05 * (finite.max() if len(finite) else 1)  # repeated rows never leave
+    # Repeated rows have infinite levels, so they are drawn down to the bottom of the axes.
+    bottom = HEADROOM * (finite.max(initial=0) or 1)
     levels, parents = records["lambda_val"].clip(max=bottom), records["parent"] - count
-    splits = len(records) - count  # the clusters' records come first
+    splits = len(records) - count  # The clusters' records come before those of the rows.
     births = np.append(0, levels[:splits])
     sizes = np.append(count, records["child_size"][:splits])
     middles = _middles(parents[:splits], sizes)
@@ -43,7 +70,7 @@ def condensed_tree(model: HDBSCAN, *, ax: Axes | None = None) -> Axes:
     outlines = []
     for cluster, own in enumerate(np.split(order, np.cumsum(np.bincount(parents))[:-1])):
         left = sizes[cluster] - np.cumsum(records["child_size"][own]) + records["child_size"][own]
-        steps = np.linspace(0, len(own) - 1, min(len(own), MOST_STEPS)).astype(int)
+        steps = np.linspace(0, len(own) - 1, min(len(own), MAX_STEPS)).astype(int)
         y = np.append(births[cluster], levels[own[steps]]).repeat(2)[1:-1]
         half = left[steps].repeat(2) / 2
         outlines.append(
@@ -60,7 +87,7 @@ def condensed_tree(model: HDBSCAN, *, ax: Axes | None = None) -> Axes:
 
 
 def _middles(parents: Indices, sizes: Indices) -> Floats:
-    """Children divide their parent's span in proportion to their sizes."""
+    """The centre of each icicle. Children share their parent's span in proportion to size."""
     totals = np.bincount(parents, sizes[1:], len(sizes))
     starts, spans, used = np.zeros(len(sizes)), sizes.astype(float), np.zeros(len(sizes))
     for child, parent in enumerate(parents, 1):

@@ -15,6 +15,7 @@ from scipy.cluster import hierarchy
 import fastclust
 
 from ..datasets import blobs
+from ..drawing import drawn_labels
 from .trees import ONE_LEAF, STUDENTS, UNTIED, each_tree
 
 ORIENTATIONS = ["top", "bottom", "left", "right"]
@@ -47,6 +48,14 @@ def large():
 
 def leaf_labels(ax, orientation="top"):
     return ax.get_xticklabels() if orientation in ("top", "bottom") else ax.get_yticklabels()
+
+
+def leaf_axis(ax, orientation):
+    return ax.xaxis if orientation in ("top", "bottom") else ax.yaxis
+
+
+def leaf_of(label):
+    return int(max(label.get_position()) // 10)
 
 
 def links_drawn(ax):
@@ -101,20 +110,75 @@ def test_large_tree_is_drawn_whole_in_few_collections(ax, large):
 @pytest.mark.parametrize(
     "options", [{"orientation": "top"}, {"orientation": "left"}, {"leaf_rotation": 0}]
 )
-def test_labels_never_overlap(ax, large, options):
-    result = fastclust.dendrogram(large, ax=ax, **options)
-    ax.figure.canvas.draw()
-    labels = leaf_labels(ax, options.get("orientation", "top"))
+@pytest.mark.parametrize("p", [100, 3000])
+def test_labels_never_overlap(ax, large, options, p):
+    result = fastclust.dendrogram(large, p, "lastp", ax=ax, **options)
+    labels = drawn_labels(leaf_axis(ax, options.get("orientation", "top")))
     assert 5 < len(labels) < 60
     for a, b in itertools.pairwise(labels):
         assert not a.get_window_extent().overlaps(b.get_window_extent())
-        assert a.get_text() == result["ivl"][int(max(a.get_position()) // 10)]
+        assert a.get_text() == result["ivl"][leaf_of(a)]
 
 
-def test_zooming_in_shows_every_label(ax, large):
-    result = fastclust.dendrogram(large, ax=ax)
+@pytest.mark.parametrize("p", [150, 3000])
+def test_zooming_in_shows_every_label(ax, large, p):
+    result = fastclust.dendrogram(large, p, "lastp", ax=ax)
+    assert len(drawn_labels(ax.xaxis)) < 60
     ax.set_xlim(1000, 1200)
-    assert [label.get_text() for label in leaf_labels(ax)] == result["ivl"][100:120]
+    for axes in ax, pickle.loads(pickle.dumps(ax.figure)).axes[0]:
+        assert [label.get_text() for label in drawn_labels(axes.xaxis)] == result["ivl"][100:120]
+
+
+@pytest.mark.parametrize("orientation", ORIENTATIONS)
+@pytest.mark.parametrize(("mode", "p"), [(None, 0), ("lastp", 70), ("level", 5)])
+def test_labels_are_edited_as_in_scipy(ax, orientation, mode, p):
+    Z, other = fastclust.linkage(blobs(100, 2), "ward"), Figure().subplots()
+    for module, axes in (fastclust, ax), (hierarchy, other):
+        result = module.dendrogram(Z, p, mode, ax=axes, orientation=orientation)
+    axis, count = leaf_axis(ax, orientation), len(result["ivl"])
+    drawn_labels(axis)  # Drawing must not change what can be edited.
+    assert axis.get_ticklocs().tolist() == leaf_axis(other, orientation).get_ticklocs().tolist()
+    assert [label.get_text() for label in axis.get_majorticklabels()] == result["ivl"]
+    axis.set_ticklabels([f"n{i}" for i in range(count)])
+    for i, label in enumerate(axis.get_majorticklabels()):
+        label.set_color(f"C{i}")
+    labels = drawn_labels(axis)
+    assert len(labels) > 15
+    assert all(
+        (t.get_text(), t.get_color()) == (f"n{leaf_of(t)}", f"C{leaf_of(t)}") for t in labels
+    )
+
+
+def test_a_users_own_ticks_are_all_drawn(ax, large):
+    fastclust.dendrogram(large, 100, "lastp", ax=ax)
+    drawn_labels(ax.xaxis)
+    ax.set_xticks([5, 15, 905], ["a", "b", "c"])
+    assert [label.get_text() for label in drawn_labels(ax.xaxis)] == ["a", "b", "c"]
+
+
+@pytest.mark.parametrize(("leaves", "ticks"), [(1000, 1000), (1001, 0)])
+def test_the_number_of_leaves_that_get_ticks(ax, large, leaves, ticks):
+    fastclust.dendrogram(large, leaves, "lastp", ax=ax)
+    assert len(ax.get_xticks()) == ticks
+
+
+@pytest.mark.parametrize("orientation", ORIENTATIONS)
+@pytest.mark.parametrize("minor", [False, True])
+def test_edits_cannot_mislabel_a_large_tree(ax, large, orientation, minor):
+    result = fastclust.dendrogram(large, ax=ax, orientation=orientation)
+    axis = leaf_axis(ax, orientation)
+    axis.set_tick_params(labelcolor="green")
+    for i, label in enumerate(axis.get_ticklabels(minor=minor)):
+        label.set_color(f"C{i}")
+    with pytest.raises(ValueError, match="does not match"):
+        axis.set_ticklabels(range(3000), minor=minor)
+    labels = drawn_labels(axis)
+    assert len(labels) > 15
+    assert all(
+        (t.get_text(), t.get_color()) == (result["ivl"][leaf_of(t)], "green") for t in labels
+    )
+    axis.set_ticks([])
+    assert drawn_labels(axis) == []
 
 
 def test_no_labels(ax):
