@@ -1,3 +1,5 @@
+from typing import Protocol, type_check_only
+
 from typing_extensions import disjoint_base
 
 from .._typing import Array, Floats, Indices
@@ -17,3 +19,11 @@ class Lloyd(Means):
         squares: Floats | None,
     ) -> None: ...
     def run(self, max_iter: int, tolerance: float) -> int: ...
+
+@type_check_only
+class Steps(Protocol):
+    mean_variance: float
+    def assign(self) -> bool: ...
+    def update(self) -> float: ...
+
+def iterate(steps: Lloyd | Steps, max_iter: int, tolerance: float) -> int: ...

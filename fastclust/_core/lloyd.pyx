@@ -63,6 +63,7 @@ cdef class Lloyd(Means):
     cdef int* desks  # for each worker, two lists of points and a tally for each centre
     cdef double margin
     cdef bint first
+    cdef double mean_variance  # of the columns; it is known after the first update
 
     def __init__(self, Team team, points, weights, labels, centres, order, squares):
         """`squares` gives the distances to the centres in `labels`; with None, those are unset."""
@@ -89,28 +90,20 @@ cdef class Lloyd(Means):
                     self.bounds[point].upper = sqrt(known[point]) * self.margin
 
     def run(self, index max_iter, double tolerance):
-        """Iterate until no label changes, or the centres' squared moves add up to no more than
-        `tolerance` times the mean variance of the columns. Returns the number of iterations.
-        """
-        cdef index iteration = 0
-        cdef double enough = 0
+        """Run `iterate` on these points, and return the number of iterations."""
         self.first = True
         self.team.begin("k-means", max_iter)
-        with nogil:
-            while iteration < max_iter:
-                iteration += 1
-                if not self.assign():
-                    break
-                self.apply_moves()
-                if self.first:
-                    enough, self.first = tolerance * self.variance(), False
-                self.fill_empty_clusters()
-                self.move_centres()
-                if self.measure_drifts() <= enough or iteration == max_iter:
-                    self.assign()
-                    break
-                self.team.advance(1, 0)
-        return iteration
+        return iterate(self, max_iter, tolerance)
+
+    cdef double update(self) except -1 nogil:
+        """Move the centres to their means, and return the sum of their squared moves."""
+        self.apply_moves()
+        if self.first:
+            self.mean_variance, self.first = self.variance(), False
+        self.fill_empty_clusters()
+        self.move_centres()
+        self.team.advance(1, 0)
+        return self.measure_drifts()
 
     cdef int assign(self) except -1 nogil:
         """Label every point, and tell whether any moved."""
@@ -329,3 +322,29 @@ cdef class Lloyd(Means):
         for cluster in range(self.count):
             self.drifts[cluster].others = second if self.drifts[cluster].own == most else most
         return total
+
+
+ctypedef fused Steps:
+    Lloyd
+    object  # any Python object with `assign`, `update` and `mean_variance`, as Lloyd has
+
+
+def iterate(Steps steps, index max_iter, double tolerance):
+    """Alternate the two steps of Lloyd's algorithm, and return the number of iterations.
+
+    It stops when no label changes, when the centres' squared moves add up to no more than
+    `tolerance` times the mean variance of the columns, or after `max_iter` iterations.
+    """
+    cdef index iteration = 0
+    cdef double shift
+    with nogil(Steps is Lloyd):
+        while iteration < max_iter:
+            iteration += 1
+            if not steps.assign():
+                break
+            shift = steps.update()
+            if shift <= tolerance * steps.mean_variance or iteration == max_iter:
+                if Steps is Lloyd:  # It stores its labels, which must match the final centres.
+                    steps.assign()
+                break
+    return iteration

@@ -22,9 +22,22 @@ class ApproximateTree(NamedTuple):
     linkage_matrix : ndarray of shape (m - 1, 4)
         For `dendrogram` and the other functions on trees. Its last column counts summaries.
     centres : ndarray of shape (m, d)
+        The centre of each summary.
     sizes : ndarray of shape (m,)
+        The number of rows that each summary stands for.
     leaves : Dask array of shape (n,)
-        The summary of each row; lazy.
+        The summary of each row, as a lazy array.
+
+    See Also
+    --------
+    approximate_linkage : The function that builds this tree.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> X = da.from_array(np.array([[0], [0], [0], [9]]), chunks=2)
+    >>> approximate_linkage(X, n_summaries=2).sizes.tolist()
+    [3, 1]
     """
 
     linkage_matrix: Floats
@@ -33,7 +46,27 @@ class ApproximateTree(NamedTuple):
     leaves: da.Array
 
     def cut(self, n_clusters: int | None = None, *, height: float | None = None) -> da.Array:
-        """A lazy label for each row: that which `cut_tree` gives to its summary."""
+        """Cut the tree, and give each row the label that `cut_tree` gives to its summary.
+
+        Parameters
+        ----------
+        n_clusters : int, optional
+            The number of clusters. Give either this or `height`.
+        height : float, optional
+            Only the merges under this height are made.
+
+        Returns
+        -------
+        Dask array of shape (n,)
+            The cluster of each row, as a lazy array.
+
+        Examples
+        --------
+        >>> import numpy as np
+        >>> X = da.from_array(np.array([[0], [1], [9]]), chunks=2)
+        >>> approximate_linkage(X).cut(2).compute().tolist()
+        [0, 0, 1]
+        """
         if (n_clusters is None) == (height is None):
             raise ValueError("exactly one of n_clusters and height must be given")
         groups = cut_tree(self.linkage_matrix, n_clusters, height)[:, 0]
@@ -56,12 +89,24 @@ def approximate_linkage(
     Parameters
     ----------
     X : Dask array of shape (n, d)
+        The observations.
     method : str
         Any method of `fastclust.linkage`. Distances are Euclidean.
     n_summaries : int
         The most leaves that the tree has. The time of a pass is in proportion to it.
-    max_iter, random_state
-        For k-means, which need not converge to summarise well.
+    max_iter : int
+        The greatest number of k-means iterations. It need not converge to summarise well.
+    random_state : int, RandomState, Generator or None
+        The source of randomness for seeding k-means.
+
+    Returns
+    -------
+    ApproximateTree
+        The tree, its summaries, and the summary of each row.
+
+    See Also
+    --------
+    fastclust.linkage : The exact tree of data that fit in memory.
 
     Examples
     --------

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from copy import copy
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -9,19 +10,20 @@ import dask.array as da
 import numpy as np
 
 from .. import kmeans
+from .._core.lloyd import iterate
 from .._estimator import Estimator
 from .._typing import Array
 from .._validation import as_choice, as_count, as_generator, as_real
 from ._blocks import Block, as_table, label_blocks
 from ._moments import moments
-from ._passes import Tally, farthest, tally
+from ._passes import SEED_RANGE, Tally, farthest, tally
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
-ROUNDS = 5  # of seeding; the paper finds that more gain little
-LEAST_DRAW = 16  # candidates in a round: so few cost no more to compare than one does
-RESTARTS = 3  # of k-means on the candidates, which is cheap beside a pass
+SEEDING_ROUNDS = 5  # The k-means|| paper finds that more rounds gain little.
+MIN_CANDIDATES = 16  # A round draws at least this many, which cost no more to compare than one.
+RESTARTS = 3  # k-means on the candidates is cheap beside a pass, so it is run this many times.
 
 
 class KMeans(Estimator):
@@ -32,21 +34,33 @@ class KMeans(Estimator):
     Parameters
     ----------
     n_clusters : int
+        The number of clusters.
     init : "k-means||" or array_like of shape (n_clusters, d)
         Seeding by k-means||, which takes six passes; or the centres themselves.
-    max_iter, tol
-        As in `fastclust.KMeans`.
+    max_iter : int
+        The greatest number of iterations.
+    tol : float
+        Stop once the centres' squared moves add up to no more than this times the mean variance
+        of the columns.
     random_state : int, RandomState, Generator or None
         The seeding depends on this and on the blocks, and never on the workers.
 
     Attributes
     ----------
     cluster_centers_ : ndarray of shape (n_clusters, d)
+        The centre of each cluster.
     cluster_sizes_ : ndarray of shape (n_clusters,)
+        The number of rows in each cluster.
     labels_ : Dask array of shape (n,)
-        Lazy: computing it takes a pass.
+        The cluster of each row. It is lazy, and computing it takes a pass.
     inertia_ : float
+        The sum of the squared distances from each row to its centre.
     n_iter_ : int
+        The number of iterations that were run.
+
+    See Also
+    --------
+    fastclust.KMeans : The faster choice for data that fit in memory.
 
     References
     ----------
@@ -78,7 +92,26 @@ class KMeans(Estimator):
         self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: object = None) -> KMeans:
-        """Find the centres. `X` is read in each pass, so persist it if it fits in the cluster."""
+        """Find the centres.
+
+        Parameters
+        ----------
+        X : Dask array of shape (n, d)
+            The observations. Each pass reads them again, so persist them if they fit in memory.
+        y : None
+            Ignored. It is accepted for scikit-learn's pipelines.
+
+        Returns
+        -------
+        KMeans
+            This estimator, fitted.
+
+        Examples
+        --------
+        >>> X = da.from_array(np.array([[0], [2], [10]]), chunks=2)
+        >>> KMeans(2, init=[[0], [9]]).fit(X).cluster_sizes_.tolist()
+        [2, 1]
+        """
         table, count = as_table(X), as_count(self.n_clusters, "n_clusters")
         start = None
         if isinstance(self.init, str):
@@ -95,31 +128,68 @@ class KMeans(Estimator):
         return self
 
     def predict(self, X: ArrayLike) -> Any:
-        """The number of the nearest centre to each row: lazy if `X` is a Dask array."""
+        """Find the nearest centre to each row.
+
+        Parameters
+        ----------
+        X : Dask array or array_like of shape (m, d)
+            The rows to label.
+
+        Returns
+        -------
+        Dask array or ndarray of shape (m,)
+            The number of each row's nearest centre. It is a lazy Dask array if `X` is one.
+
+        Examples
+        --------
+        >>> model = KMeans(2, init=[[0], [9]]).fit(da.from_array(np.array([[0], [2], [10]])))
+        >>> model.predict([[8], [3]]).tolist()
+        [1, 0]
+        """
         if not isinstance(X, da.Array):
             return kmeans.nearest_centres(self._new_rows(X), self.cluster_centers_)
         table = as_table(X)
-        self._new_rows(np.empty((0, table.shape[1])))
+        self.predict(np.empty((0, table.shape[1])))  # This checks the model and the width at once.
         return label_by_centres(table, self.cluster_centers_)
 
 
 def fit_centres(
     table: da.Array, count: int, start: Array | None, max_iter: int, tol: float, random_state: Any
 ) -> tuple[Array, Tally, int]:
-    """The centres, the tally of the rows about them, and the number of iterations."""
+    """Return the centres, the tally of the rows nearest to each, and the number of iterations."""
     max_iter, tol = as_count(max_iter, "max_iter"), as_real(tol, "tol")
     generator = as_generator(random_state)
     kmeans.require_enough_rows(len(table), count)
     variance = moments(table).within / table.size
     if start is None:
         start = _seed(table, count, generator)
-    start = start.astype(_precision(table))
-    centres, iterations = _lloyd(table, start, max_iter, tol * variance)
-    return centres, tally(table, centres, with_inertia=True), iterations
+    steps = LloydPasses(table, start.astype(_precision(table)), variance)
+    iterations = iterate(steps, max_iter, tol)
+    return steps.centres, tally(table, steps.centres, with_inertia=True), iterations
+
+
+class LloydPasses:
+    """The two steps of Lloyd's algorithm on a Dask array, for `iterate` to alternate."""
+
+    def __init__(self, table: da.Array, centres: Array, mean_variance: float) -> None:
+        self.table, self.centres, self.mean_variance = table, centres, mean_variance
+        self.digest = b""
+
+    def assign(self) -> bool:
+        """Add up the rows by their nearest centres, and tell whether any label changed."""
+        self.sums = tally(self.table, self.centres)
+        previous, self.digest = self.digest, self.sums.digest
+        return self.digest != previous
+
+    def update(self) -> float:
+        """Move the centres to their means, and return the sum of their squared moves."""
+        previous, self.centres = self.centres, _means(self.table, self.centres, self.sums)
+        return float(np.square(self.centres - previous, dtype=np.float64).sum())
 
 
 def label_by_centres(table: da.Array, centres: Array) -> da.Array:
-    return label_blocks(partial(_nearest, centres), table, np.intc)
+    """Return lazy labels. The centres are copied, so that later edits cannot change the labels."""
+    return label_blocks(partial(_nearest, copy(centres)), table, np.intc)
 
 
 def _precision(table: da.Array) -> type:
@@ -134,34 +204,22 @@ def _seed(table: da.Array, count: int, generator: Any) -> Array:
     """Draw candidates in rounds, weigh each by the rows nearest to it, and cluster those."""
     first = int(generator.random() * len(table))
     candidates: Array = np.asarray(table[first : first + 1], _precision(table))
-    for seed in (generator.random(ROUNDS) * 2**53).astype(np.int64).tolist():
-        drawn = farthest(table, candidates, max(count, LEAST_DRAW), seed).rows
+    for seed in (generator.random(SEEDING_ROUNDS) * SEED_RANGE).astype(np.int64).tolist():
+        drawn = farthest(table, candidates, max(count, MIN_CANDIDATES), seed).rows
         candidates = np.unique(np.concatenate([candidates, drawn]), axis=0)
-    if len(candidates) <= count:  # Lloyd's steps move the spare centres, if any row is left
+    if len(candidates) <= count:  # Repeat some; the iterations move any centre that has no rows.
         return np.resize(candidates, (count, table.shape[1]))
-    state = int(generator.random() * 2**53)
+    state = int(generator.random() * SEED_RANGE)
     model = kmeans.KMeans(count, n_init=RESTARTS, random_state=state)
     return model.fit(candidates, sample_weight=tally(table, candidates).sizes).cluster_centers_
 
 
-def _lloyd(table: da.Array, centres: Array, max_iter: int, enough: float) -> tuple[Array, int]:
-    """Stops when no label changes, or the centres' squared moves add up to `enough` or less."""
-    digest = b""
-    for iteration in range(1, max_iter + 1):
-        sums = tally(table, centres)
-        if sums.digest == digest:
-            return centres, iteration
-        old, centres, digest = centres, _means(table, centres, sums), sums.digest
-        if np.square(centres - old, dtype=np.float64).sum() <= enough:
-            return centres, iteration
-    return centres, max_iter
-
-
 def _means(table: da.Array, centres: Array, sums: Tally) -> Array:
-    """Each empty cluster first gets the farthest row that another can spare."""
+    """Return the new centres. An empty cluster takes the farthest row that another can spare."""
     anchors, sizes, residuals = centres.astype(np.float64), sums.sizes.copy(), sums.residuals.copy()
     if empty := np.flatnonzero(sizes == 0).tolist():
-        picks = farthest(table, centres, len(centres))  # enough: a cluster withholds at most one
+        # One row for each centre is enough, because a cluster refuses to give only its last row.
+        picks = farthest(table, centres, len(centres))
         for row, owner in zip(picks.rows, picks.labels, strict=True):
             if empty and sizes[owner] > 1:
                 sizes[owner] -= 1

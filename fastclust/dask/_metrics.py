@@ -22,14 +22,33 @@ from .._typing import Array, Floats, Indices, Metric
 from .._validation import as_count, as_generator
 from ._blocks import Block, as_labels, as_table, reduce_blocks
 from ._moments import moments
+from ._passes import SEED_RANGE
 
-SIDE = 1 << 15  # the most rows in a block of a silhouette: a pair of them takes about a second
-BAND = 1 << 11  # rows summed at a time; they also meet each other, which is wasted
-ESTIMATED = {"seuclidean": "V", "mahalanobis": "VI"}  # options that each block would set its way
+MAX_BLOCK_ROWS = 1 << 15  # The silhouette takes about a second for a pair of blocks of this size.
+# Rows are summed this many at a time. Their distances to each other are computed but not used.
+BAND = 1 << 11
+# These options must be given, because each block would otherwise estimate a different value.
+ESTIMATED = {"seuclidean": "V", "mahalanobis": "VI"}
 
 
 def calinski_harabasz_score(X: Any, labels: Any) -> float:
-    """`fastclust.calinski_harabasz_score`, in one pass over a Dask array.
+    """Compute the Calinski-Harabasz score in one pass over a Dask array.
+
+    Parameters
+    ----------
+    X : Dask array of shape (n, d)
+        The observations.
+    labels : Dask array or array_like of shape (n,)
+        The cluster of each row.
+
+    Returns
+    -------
+    float
+        The ratio of the variance between clusters to that within them. Higher is better.
+
+    See Also
+    --------
+    fastclust.calinski_harabasz_score : The same score for data in memory.
 
     Examples
     --------
@@ -48,17 +67,29 @@ def calinski_harabasz_score(X: Any, labels: Any) -> float:
 def silhouette_samples(
     X: Any, labels: Any, *, metric: Metric = "euclidean", **kwds: Any
 ) -> da.Array:
-    """`fastclust.silhouette_samples` as a lazy Dask array: exact, and so quadratic in time.
+    """Compute the exact silhouette of each row, lazily. The time is quadratic in the rows.
 
     One pass is made at once, to check the rows and count the labels.
 
     Parameters
     ----------
     X : Dask array of shape (n, d)
+        The observations.
     labels : Dask array or array_like of shape (n,)
+        The cluster of each row.
     metric : str or callable
-        Any metric of `pdist`, with its options in `kwds`. Seuclidean needs ``V``, and
-        mahalanobis ``VI``.
+        Any metric of `fastclust.pdist`.
+    **kwds
+        The options of the metric. "seuclidean" needs ``V``, and "mahalanobis" needs ``VI``.
+
+    Returns
+    -------
+    Dask array of shape (n,)
+        The silhouette of each row, from -1 to 1. Higher is better.
+
+    See Also
+    --------
+    fastclust.silhouette_samples : The same values for data in memory.
 
     Examples
     --------
@@ -73,7 +104,11 @@ def silhouette_samples(
     values, sizes = reduce_blocks(partial(_count, metric, kwds), _add_counts, table, column)
     require_scorable(len(sizes), len(table))
 
-    side = min(max(table.chunks[0]), SIDE, max(BAND_BYTES // (8 * len(sizes)), 1))
+    side = min(
+        max(table.chunks[0]),
+        MAX_BLOCK_ROWS,
+        max(BAND_BYTES // (np.float64().itemsize * len(sizes)), 1),
+    )
     table = table.rechunk((side, -1))
     codes = column.rechunk(side).map_blocks(values.searchsorted, meta=np.empty(0, np.intp))
     sums = da.blockwise(
@@ -96,7 +131,31 @@ def silhouette_score(
     random_state: Any = None,
     **kwds: Any,
 ) -> float:
-    """The mean of `silhouette_samples`; with `sample_size`, that within a random sample of rows.
+    """Compute the mean silhouette of all the rows, or of a random sample of them.
+
+    Parameters
+    ----------
+    X : Dask array of shape (n, d)
+        The observations.
+    labels : Dask array or array_like of shape (n,)
+        The cluster of each row.
+    metric : str or callable
+        Any metric of `fastclust.pdist`.
+    sample_size : int, optional
+        Score a sample of this many rows among themselves. The default is to use every row.
+    random_state : int, RandomState, Generator or None
+        The source of randomness for the sample.
+    **kwds
+        The options of the metric. "seuclidean" needs ``V``, and "mahalanobis" needs ``VI``.
+
+    Returns
+    -------
+    float
+        The mean silhouette, from -1 to 1. Higher is better.
+
+    See Also
+    --------
+    silhouette_samples : The silhouette of each row.
 
     Examples
     --------
@@ -108,10 +167,10 @@ def silhouette_score(
     column = as_labels(labels, table)
     if sample_size is not None and as_count(sample_size, "sample_size") < len(table):
         # Unlike a RandomState, a Generator draws a sample without listing every row.
-        generator = np.random.default_rng(int(as_generator(random_state).random() * 2**53))
+        generator = np.random.default_rng(int(as_generator(random_state).random() * SEED_RANGE))
         rows = np.sort(generator.choice(len(table), int(sample_size), replace=False))
         table, column = da.compute(table[rows], column[rows])
-        table = da.from_array(table, chunks=(SIDE, -1))
+        table = da.from_array(table, chunks=(MAX_BLOCK_ROWS, -1))
     return float(silhouette_samples(table, column, metric=metric, **kwds).mean())
 
 
@@ -125,7 +184,8 @@ def _with_rows(X: Any) -> da.Array:
 def _count(metric: Metric, options: dict[str, Any], block: Block) -> tuple[Array, Indices]:
     table = Table.of(block.rows, "X")
     if not callable(metric):
-        from_points(table, metric, **options)  # refuses a row while its number is still known
+        # This refuses a row that the metric cannot take, while the row's number is still known.
+        from_points(table, metric, **options)
     labelling = as_labelling(block.labels, len(block.rows))
     return labelling.values, labelling.sizes
 
@@ -139,7 +199,7 @@ def _add_counts(parts: Sequence[tuple[Array, Indices]]) -> tuple[Array, Indices]
 def _sums(
     metric: Metric, options: dict[str, Any], count: int, rows: Array, others: Array, codes: Indices
 ) -> Floats:
-    """For each of `count` clusters and each row, the sum of the distances to its `others`."""
+    """Sum the distances from each row to the `others` that are in each of `count` clusters."""
     sums, by_cluster = np.empty((count, len(rows))), np.argsort(codes, kind="stable")
     with config(threads=1):
         both = Table.of(np.concatenate([rows, others]), "two blocks of X")

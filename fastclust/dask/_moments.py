@@ -16,18 +16,22 @@ from ._blocks import Block, reduce_blocks
 
 
 class Moments(NamedTuple):
-    """A mean is a row of its cluster plus an offset, so that distant data cost no digits."""
+    """The size and mean of each cluster, and the scatter within the clusters.
+
+    A mean is stored as an anchor, which is one of the cluster's rows, plus an offset. This keeps
+    its precision when the data lie far from the origin.
+    """
 
     labels: Array
     sizes: Floats
     anchors: Floats
     offsets: Floats
-    within: float  # the sum of the squares from rows to their means
-    magnitude: float
+    within: float  # the sum of the squared distances from the rows to their means
+    magnitude: float  # the largest absolute value in the rows
 
 
 def moments(table: da.Array, labels: da.Array | None = None) -> Moments:
-    """With no labels, the rows are one cluster. Refuses values that are not safe to square."""
+    """Measure the clusters, or the whole table as one. Refuse values that are unsafe to square."""
     whole = reduce_blocks(_measure, _join, table, labels)
     if whole.magnitude and not SAFE_LOW <= whole.magnitude <= SAFE_HIGH:
         raise ValueError(
@@ -47,7 +51,7 @@ def _measure(block: Block) -> Moments:
 
 
 def _join(parts: Sequence[Moments]) -> Moments:
-    """The parts' means are weighted rows, whose scatter adds to that within the parts."""
+    """Combine parts. The total scatter is that within the parts plus that between their means."""
     *arrays, withins, magnitudes = zip(*parts, strict=True)
     labels, sizes, anchors, offsets = map(np.concatenate, arrays)
     labelling = as_labelling(labels, len(labels))

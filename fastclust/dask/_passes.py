@@ -16,16 +16,20 @@ from .._typing import Array, Floats, Indices
 from ..kmeans import nearest_centres
 from ._blocks import Block, reduce_blocks
 
+SEED_RANGE = 2**53  # A random float64 has 53 bits, so multiplying by this gives an integer seed.
+
 
 class Tally(NamedTuple):
+    """Totals over the rows that are nearest to each centre."""
+
     sizes: Indices
-    residuals: Floats  # for each centre, the sum of its rows' gaps from it
+    residuals: Floats  # for each centre, the sum of the differences between its rows and it
     inertia: float
-    digest: bytes  # of the labels, which shows whether any changed without keeping them
+    digest: bytes  # a hash of the labels, which shows whether any changed without storing them
 
 
 class Picks(NamedTuple):
-    """Rows by falling score, and the earlier of any that tie."""
+    """Rows in descending order of score. Of rows that tie, the earlier comes first."""
 
     scores: Floats
     rows: Array
@@ -33,14 +37,15 @@ class Picks(NamedTuple):
 
 
 def tally(table: da.Array, centres: Array, *, with_inertia: bool = False) -> Tally:
+    """Assign each row to its nearest centre and add up the results, in one pass."""
     return reduce_blocks(partial(_tally, centres, with_inertia), _add, table)
 
 
 def farthest(table: da.Array, centres: Array, count: int, seed: int | None = None) -> Picks:
     """The `count` rows farthest from their centres, leaving out any that lie on one.
 
-    With a seed, each square is divided by an exponential variate. The picks are then a sample
-    without replacement in proportion to the squares, whose total need not be known first.
+    With a seed, each squared distance is divided by an exponential variate. That samples rows
+    without replacement in proportion to their squared distances, with no pass to find the total.
     """
     picks: Picks = reduce_blocks(partial(_pick, centres, count, seed), partial(_best, count), table)
     return picks

@@ -16,7 +16,7 @@ from ._kmeans import KMeans
 
 
 def predict(model: Any, X: Any) -> da.Array:
-    """The model's label for each row, as a lazy Dask array.
+    """Label each row of a Dask array with a fitted model, lazily.
 
     Parameters
     ----------
@@ -24,6 +24,12 @@ def predict(model: Any, X: Any) -> da.Array:
         Any of fastclust's; or another library's, if it can be pickled and its `predict` gives
         whole numbers. It is copied, so a later fit changes nothing, and sent to each worker once.
     X : Dask array of shape (n, d)
+        The rows to label.
+
+    Returns
+    -------
+    Dask array of shape (n,)
+        The label of each row. Computing it takes one pass over `X`.
 
     Examples
     --------
@@ -33,14 +39,16 @@ def predict(model: Any, X: Any) -> da.Array:
     array([ 1,  0, -1])
     """
     table = as_table(X)
-    if isinstance(model, KMeans):  # which holds the graph of its training data, and so stays here
+    if isinstance(model, KMeans):
+        # This model holds the task graph of its training data, so only its centres are sent.
         return model.predict(table).astype(np.intp)
     if not callable(getattr(model, "predict", None)):
         raise TypeError(f"model must have a predict method, and {type(model).__name__} has none")
-    if isinstance(model, Estimator):  # an unfitted model or a wrong width is refused at once
+    if isinstance(model, Estimator):  # Refuse an unfitted model or a wrong width at once.
         model._new_rows(np.empty((0, table.shape[1])))
     return label_blocks(partial(_predict, deepcopy(model)), table, np.intp)
 
 
 def _predict(model: Any, block: Block) -> Array:
-    return np.asarray(model.predict(block.rows)).astype(np.intp, casting="same_kind", copy=False)
+    labels: Array = model.predict(block.rows)
+    return labels
