@@ -11,24 +11,43 @@ from collections.abc import Callable
 from typing import Annotated
 
 import numpy as np
-from fastapi import FastAPI
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, FiniteFloat
 
 import fastclust
+
+MAX_POINTS = 200_000  # These two limit the memory and the time that one request can take.
+MAX_SECONDS = 30
+MAX_ERRORS = 10  # A reply lists only this many, because every number in a request may be wrong.
 
 app = FastAPI()
 model = fastclust.load(os.environ["MODEL"])  # before the fork, so the workers share its memory
 
 
 class Points(BaseModel):
-    points: Annotated[list[list[float]], Field(min_length=1, max_length=200_000)]
-    seconds: Annotated[float, Field(gt=0, le=30)] = 2
+    points: Annotated[list[list[FiniteFloat]], Field(min_length=1, max_length=MAX_POINTS)]
+    seconds: Annotated[FiniteFloat, Field(gt=0, le=MAX_SECONDS)] = 2
 
 
 class Job(Points):
-    n_clusters: int
+    n_clusters: Annotated[int, Field(ge=1, le=MAX_POINTS)]
     linkage: str = "ward"
+
+
+@app.exception_handler(RequestValidationError)
+async def invalid_fields(request: Request, error: RequestValidationError) -> JSONResponse:
+    """FastAPI's own reply repeats the input, and so fails on NaN, which JSON cannot hold."""
+    errors = error.errors()[:MAX_ERRORS]
+    detail = [{key: each[key] for key in ("type", "loc", "msg")} for each in errors]
+    return JSONResponse({"detail": detail}, 422)
+
+
+@app.exception_handler(400)
+async def unreadable_body(request: Request, error: Exception) -> JSONResponse:
+    """Python's JSON parser refuses some bodies, such as an integer of thousands of digits."""
+    return JSONResponse({"detail": "the body cannot be read as JSON"}, 422)
 
 
 @app.post("/cluster")

@@ -48,7 +48,6 @@ def test_the_deadline_stops_the_work(server):
     [
         ("/predict", {"points": [[1, 2]]}, "X has 2 features"),
         ("/predict", {"points": [[1, 2, 3], [1]]}, "rows of equal length"),
-        ("/cluster", {"points": [[1], ["nan"]], "n_clusters": 1}, "NaN at row 1, column 0"),
         ("/cluster", {"points": [[1], [2]], "n_clusters": 3}, "fewer than n_clusters=3"),
         ("/cluster", {"points": [[1], [2]], "n_clusters": 1, "linkage": "x"}, "linkage must be"),
     ],
@@ -57,3 +56,35 @@ def test_bad_requests(server, path, body, message):
     status, answer = server.post(path, body)
     assert status == 422
     assert message in answer["detail"]
+
+
+def body_with(field, text):
+    """A request in which one field holds this JSON text, and the others are valid."""
+    fields = {"points": "[[0, 0, 0], [1, 1, 1]]", "seconds": "30", "n_clusters": "2"}
+    fields[field] = f"[[0, 0, 0], [1, 1, {text}]]" if field == "coordinate" else text
+    fields["points"] = fields.pop("coordinate", fields["points"])
+    return "{" + ", ".join(f'"{name}": {value}' for name, value in fields.items()) + "}"
+
+
+@pytest.mark.parametrize("field", ["points", "coordinate", "seconds", "n_clusters", "linkage"])
+def test_malformed_values_in_any_field(server, field):
+    texts = ["NaN", "Infinity", "-Infinity", "1e999", '"nan"', "[NaN]", '{"a": NaN}', "null"]
+    texts += ["9" * 400, "-" + "9" * 400, "9" * 5000, r'"\ud800"', "[" * 5000 + "]" * 5000]
+    for path in ["/cluster"] if field in ("n_clusters", "linkage") else ["/cluster", "/predict"]:
+        assert server.post(path, body_with("coordinate", "2"))[0] == 200
+        for text in texts:
+            assert server.post(path, body_with(field, text))[0] == 422, text[:20]
+
+
+@pytest.mark.parametrize("body", ["", "{", "NaN", '{"seconds": NaN}', '"\xff"'])
+def test_malformed_bodies(server, body):
+    assert server.post("/cluster", body)[0] == 422
+
+
+@pytest.mark.parametrize(
+    ("field", "text", "place"),
+    [("coordinate", "NaN", ["points", 1, 2]), ("n_clusters", str(2**63), ["n_clusters"])],
+)
+def test_the_reply_names_the_field(server, field, text, place):
+    _, answer = server.post("/cluster", body_with(field, text))
+    assert [error["loc"] for error in answer["detail"]] == [["body", *place]]
