@@ -41,16 +41,18 @@ def extension(source: Path, flags: list[str]) -> Extension:
     return Extension(
         ".".join(source.with_suffix("").parts),
         [source.as_posix()],
-        include_dirs=[str(CORE)],
-        depends=[header.as_posix() for header in CORE.glob("*.h")],
+        include_dirs=[str(CORE / "runtime")],
+        depends=[header.as_posix() for header in CORE.glob("*/*.h")],
         extra_compile_args=FLAGS + flags + LAST_FLAGS,
         language="c++",
     )
 
 
-extensions = [extension(source, []) for source in sorted(CORE.glob("*.pyx"))]
+KERNEL_MODULES = ("baseline", "avx2", "avx512")
+sources = sorted(source for source in CORE.glob("*/*.pyx") if source.stem not in KERNEL_MODULES)
+extensions = [extension(source, []) for source in sources]
 extensions += [
-    extension(CORE / "vector" / f"{name}.pyx", flags + ALWAYS_INLINE)
+    extension(CORE / "kernels" / f"{name}.pyx", flags + ALWAYS_INLINE)
     for name, flags in INSTRUCTION_SETS.items()
 ]
 extensions.append(Extension(SHARED, ["build/_cython.c"]))

@@ -18,7 +18,7 @@ import warnings
 
 import numpy as np
 
-from fastclust._core.kernels import SUPPORTED
+from fastclust._core.kernels.dispatch import SUPPORTED
 
 from .conftest import measure
 from .contests import CONTESTS, OF_A_TREE, untuned

@@ -1,7 +1,7 @@
 """Exact clustering with SciPy's answers, at sizes where SciPy runs out of memory."""
 
 from . import plot
-from ._config import config, show_config
+from ._utils.config import config, show_config
 from ._version import __version__
 from .density import DBSCAN, HDBSCAN, k_distances, suggest_eps
 from .distance import cdist, pdist, proximity_matrix, squareform

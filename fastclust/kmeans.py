@@ -8,16 +8,18 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from ._config import config
-from ._core.centres import assign, measure
-from ._core.lloyd import Lloyd
-from ._core.seeding import seed
-from ._core.team import Team
-from ._estimator import Estimator
-from ._parallel import teamwork
-from ._survey import below_one, finite_extent, ready_to_square, unshifted
-from ._typing import Array, Floats, Indices
-from ._validation import as_choice, as_count, as_generator, as_real, as_rows, as_weights
+from ._core.kmeans.centres import assign, measure
+from ._core.kmeans.kmeans_plusplus import seed
+from ._core.kmeans.lloyd import Lloyd
+from ._core.runtime.parallel import Team
+from ._utils.config import config
+from ._utils.containers import ColumnNames, require_same_order
+from ._utils.estimator import Estimator
+from ._utils.float_range import FLOAT32_HIGH, below_one, ready_to_square, unshifted
+from ._utils.parallel import teamwork
+from ._utils.table import Table, as_rows, as_weights
+from ._utils.types import Array, Floats, Indices
+from ._utils.validation import as_choice, as_count, as_generator, as_real
 from .distance import cdist
 from .hierarchy import leaves_list, linkage
 
@@ -103,11 +105,12 @@ class KMeans(Estimator):
 
     def fit(self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None) -> KMeans:
         """Find the centres. Rows of zero weight get a label and have no say."""
-        rows, count = as_rows(X, "X"), as_count(self.n_clusters, "n_clusters")
+        table = Table.of(X, "X").as_floats()
+        rows, count = table.values, as_count(self.n_clusters, "n_clusters")
         max_iter, tol = as_count(self.max_iter, "max_iter"), as_real(self.tol, "tol")
         require_enough_rows(len(rows), count)
         weights, weight_shift = _as_sample_weights(sample_weight, len(rows))
-        points, shift = ready_to_square(rows, finite_extent(rows, "X"))
+        points, shift = ready_to_square(rows, table.extent)
         generator = as_generator(self.random_state)
 
         def run(team: Team) -> Run:
@@ -116,7 +119,7 @@ class KMeans(Estimator):
                 chosen, labels, squares = seed(team, points, weights, chances)
                 start = points[chosen]
             else:
-                start = np.ldexp(self._start(rows, count, weights, generator), shift)
+                start = np.ldexp(self._start(table, count, weights, generator), shift)
                 if np.abs(start).max() > np.sqrt(np.finfo(points.dtype).max) / 1e3:
                     raise ValueError("init lies so far from the rows of X that distances overflow")
                 labels, squares = np.empty(len(rows), np.intc), None
@@ -131,7 +134,7 @@ class KMeans(Estimator):
         self.inertia_ = unshifted(best.inertia, -2 * shift - weight_shift)
         self.cluster_centers_: Array = np.ldexp(best.centres, -shift).astype(rows.dtype)
         self.labels_, self.n_iter_ = best.labels, best.iterations
-        self._remember_columns(X, rows.shape[1])
+        self._remember_columns(table.columns, rows.shape[1])
         warn_of_empty_clusters(np.bincount(best.labels, minlength=count))
         return self
 
@@ -143,7 +146,8 @@ class KMeans(Estimator):
         asked = usual if self.n_init == "auto" else as_count(self.n_init, "n_init")
         return asked if usual else 1
 
-    def _start(self, rows: Array, count: int, weights: Floats | None, generator: Any) -> Floats:
+    def _start(self, table: Table, count: int, weights: Floats | None, generator: Any) -> Floats:
+        rows = table.values
         if isinstance(self.init, str):
             if weights is not None and np.count_nonzero(weights) < count:
                 raise ValueError(f"init='random' needs {count} rows with a positive sample_weight")
@@ -154,7 +158,7 @@ class KMeans(Estimator):
             start = self.init(rows.copy(), count, random_state=state)
         else:
             start = self.init
-        return as_start(start, (count, rows.shape[1]))
+        return as_start(start, (count, table.width), table.columns)
 
     def predict(self, X: ArrayLike) -> Array:
         """The number of the nearest centre to each row; the lowest, if several tie."""
@@ -162,14 +166,14 @@ class KMeans(Estimator):
 
     def transform(self, X: ArrayLike) -> Array:
         """The distance from each row to each centre."""
-        given = self._new_rows(X)
-        rows, centres = _alike(given, self.cluster_centers_)
+        table = self._new_rows(X).as_floats()
+        rows, centres = _alike(table, self.cluster_centers_)
         out = np.empty((len(rows), len(centres)), rows.dtype)
         with teamwork(_work(rows, len(centres))) as team:
             sound = measure(team, rows, centres, out)
         if not sound:  # such as a row that is a centre
-            _mend_distances(rows, centres, out)
-        return out.astype(given.dtype, copy=False)
+            _mend_distances(table, centres, out)
+        return out.astype(table.values.dtype, copy=False)
 
     def fit_transform(
         self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None
@@ -199,38 +203,43 @@ class KMeans(Estimator):
         return tags
 
 
-def nearest_centres(rows: Array, centres: Array) -> Array:
-    return _compare(rows, centres, None)[0]
+def nearest_centres(table: Table, centres: ArrayLike) -> Array:
+    return _compare(table, centres, None)[0]
 
 
-def _alike(rows: Array, centres: Array) -> tuple[Array, Array]:
+def _alike(table: Table, fitted: ArrayLike) -> tuple[Array, Array]:
+    """The rows and the centres in one float type. Users edit centres, so they are checked."""
+    rows, centres = table.as_floats().values, as_rows(fitted, "cluster_centers_")
+    if len(centres) == 0 or centres.shape[1] != table.width:
+        raise ValueError(
+            f"cluster_centers_ must have at least one row of {table.width} values, not shape "
+            f"{centres.shape}"
+        )
+    Table(centres, "cluster_centers_").checked()
     if centres.dtype != rows.dtype:
-        rows, centres = rows.astype(np.float64, copy=False), centres.astype(np.float64, copy=False)
-    return rows, np.ascontiguousarray(centres)
+        return rows.astype(np.float64, copy=False), centres.astype(np.float64, copy=False)
+    return rows, centres
 
 
-def _compare(rows: Array, centres: Array, squares: Floats | None) -> tuple[Array, int]:
+def _compare(table: Table, fitted: ArrayLike, squares: Floats | None) -> tuple[Array, int]:
     """Labels, and the power of two by which lengths were multiplied before `squares` was filled.
 
     The comparison itself shows up values that are not finite, so sound rows are read once.
     """
-    labels, shift = np.empty(len(rows), np.intc), 0
-    rows, centres = _alike(rows, centres)
+    labels, shift = np.empty(len(table), np.intc), 0
+    rows, centres = _alike(table, fitted)
     with teamwork(_work(rows, len(centres))) as team:
         if len(rows) and not assign(team, rows, centres, labels, squares):
-            finite_extent(rows, "X")
-            both = np.concatenate([rows, centres])
-            both, shift = ready_to_square(both, finite_extent(both, "X and the centres"))
+            extent = table.extent.joined(Table(centres, "cluster_centers_").extent)
+            both, shift = ready_to_square(np.concatenate([rows, centres]), extent)
             assign(team, both[: len(rows)], both[len(rows) :], labels, squares)
     return labels, shift
 
 
-def _mend_distances(rows: Array, centres: Array, out: Array) -> None:
+def _mend_distances(table: Table, centres: Array, out: Array) -> None:
     """Measure again the rows whose squares may have left the range of their type."""
-    doubtful = np.flatnonzero(~((out > 1e-15) & (out < np.inf)).all(axis=1))
-    if not np.isfinite(rows[doubtful]).all():
-        finite_extent(rows, "X")
-    out[doubtful] = cdist(rows[doubtful], centres)
+    doubtful = np.flatnonzero(~((out > 1 / FLOAT32_HIGH) & (out < np.inf)).all(axis=1))
+    out[doubtful] = cdist(table.take_rows(doubtful).checked().values, centres)
 
 
 def require_enough_rows(rows: int, count: int) -> None:
@@ -238,12 +247,12 @@ def require_enough_rows(rows: int, count: int) -> None:
         raise ValueError(f"X has n_samples={rows} rows, fewer than n_clusters={count}")
 
 
-def as_start(value: ArrayLike, shape: tuple[int, int]) -> Floats:
-    start = as_rows(value, "init")
-    if start.shape != shape:
-        raise ValueError(f"init must have shape {shape}, not {start.shape}")
-    finite_extent(start, "init")
-    return np.array(start, np.float64)
+def as_start(value: ArrayLike, shape: tuple[int, int], columns: ColumnNames = None) -> Floats:
+    start = Table.of(value, "init").checked()
+    if start.values.shape != shape:
+        raise ValueError(f"init must have shape {shape}, not {start.values.shape}")
+    require_same_order("init", start.columns, columns, "of X")
+    return np.array(start.values, np.float64)
 
 
 def warn_of_empty_clusters(sizes: Array) -> None:

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import sys
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ._core.outlying import add_squared_gaps
-from ._core.scaling import column_moments, normalize_rows, rescale_columns
-from ._parallel import teamwork
-from ._survey import finite_extent, safe_shift
-from ._typing import Array, Floats
-from ._validation import as_choice, as_real, as_rows
+from ._core.arrays.outliers import add_squared_gaps
+from ._core.arrays.scaling import column_moments, normalize_rows, rescale_columns
+from ._utils.float_range import safe_shift
+from ._utils.parallel import teamwork
+from ._utils.table import Table
+from ._utils.types import Array, Floats
+from ._utils.validation import as_choice, as_real
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -25,11 +27,11 @@ BAND, LARGEST_BAND = 1 << 16, 1 << 22  # values sorted at a time: in cache, and 
 LINE = 8  # columns that one read from memory brings
 
 
-def _table(X: ArrayLike) -> Array:
-    rows = as_rows(X, "X")
-    if len(rows) == 0:
+def _table(X: ArrayLike) -> Table:
+    table = Table.of(X, "X").as_floats()
+    if len(table) == 0:
         raise ValueError("X has no rows")
-    return rows
+    return table
 
 
 def _units(values: Array) -> Floats:
@@ -38,12 +40,11 @@ def _units(values: Array) -> Floats:
     return powers
 
 
-def centres_and_scales(rows: Array, method: str) -> tuple[Floats, Floats]:
+def centres_and_scales(table: Table, method: str) -> tuple[Floats, Floats]:
     """What `standardize` subtracts from each column, and then divides by."""
     robust = as_choice(method, "method", ["zscore", "robust"]) == "robust"
-    rows = np.ascontiguousarray(rows)
-    extent = finite_extent(rows, "X")
-    if extent.magnitude > 1e307:
+    rows, extent = table.values, table.extent
+    if extent.magnitude > sys.float_info.max / 2:
         raise ValueError("X has values whose differences overflow float64; scale the data down")
     units = _units(rows) if safe_shift(extent) else np.ones(rows.shape[1])
     sample = rows[:: len(rows) // 15 + 1]
@@ -79,9 +80,9 @@ def standardize(X: ArrayLike, method: str = "zscore") -> Array:
     array([[-1.,  0.],
            [ 1.,  0.]])
     """
-    rows = _table(X)
-    centres, scales = centres_and_scales(rows, method)
-    if scales.min() < 1e-300:  # its reciprocal would overflow
+    table = _table(X)
+    rows, (centres, scales) = table.values, centres_and_scales(table, method)
+    if scales.min() < sys.float_info.min:  # its reciprocal would overflow
         return np.divide(rows - centres, scales, dtype=np.float64)
     out = np.empty_like(rows)
     with teamwork(0.5 * rows.size) as team:
@@ -100,11 +101,12 @@ def normalize(X: ArrayLike) -> Array:
     array([[0.6, 0.8],
            [0. , 0. ]])
     """
-    rows = _table(X)
+    table = _table(X)
+    rows = table.values
     out = np.empty_like(rows)
     with teamwork(rows.size + 4.0 * len(rows)) as team:
         if not normalize_rows(team, rows, out)[0]:
-            finite_extent(rows, "X")
+            table.checked()
     return out
 
 
@@ -126,8 +128,7 @@ def find_outliers(X: ArrayLike, threshold: float = 3.0) -> Array:
     >>> find_outliers([[x % 7] for x in range(30)] + [[1000]]).nonzero()
     (array([30]),)
     """
-    points, threshold = _table(X), as_real(threshold, "threshold", positive=True)
-    finite_extent(points, "X")
+    points, threshold = _table(X).checked().values, as_real(threshold, "threshold", positive=True)
     squares = np.zeros(len(points))
     step = max(BAND // len(points), min(LINE, LARGEST_BAND // len(points)), 1)
     for start in range(0, points.shape[1], step):

@@ -8,18 +8,20 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ._core.clusters import METHODS
-from ._knee import knee
-from ._labels import Labelling, as_labelling
-from ._scatter import scatter_of
-from ._silhouette import silhouettes
-from ._sources import from_data
-from ._survey import finite_extent, unshifted
-from ._typing import Array, Floats, Metric
-from ._validation import as_choice, as_count, as_generator, as_real, as_rows
+from ._core.clusters.clusters import METHODS
+from ._utils.float_range import unshifted
+from ._utils.knee import knee
+from ._utils.table import Table
+from ._utils.types import Array, Floats, Metric
+from ._utils.validation import as_choice, as_count, as_generator, as_real
+from .distance._matrices import Arithmetic
+from .distance._sources import from_data
 from .hierarchy import cut_tree
 from .hierarchy._linkage import tree_of
 from .kmeans import KMeans
+from .metrics._labels import Labelling, as_labelling
+from .metrics._scatter import scatter_of
+from .metrics._silhouette import silhouettes
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -118,8 +120,8 @@ def choose_k(
     >>> choice.best_k, choice.table["smallest"].tolist()
     (3, [3, 3, 1, 1])
     """
-    rows = as_rows(X, "X")
-    finite_extent(rows, "X")
+    data = Table.of(X, "X").checked().as_floats()
+    rows = data.values
     counts = sorted({as_count(k, "each of ks", least=2) for k in ks})
     if not counts or counts[-1] >= len(rows):
         raise ValueError(f"ks must hold numbers from 2 to n - 1 = {len(rows) - 1}, not {counts}")
@@ -130,7 +132,7 @@ def choose_k(
         tree = None
         labels = [KMeans(k, random_state=random_state).fit_predict(rows) for k in counts]
     else:
-        tree = tree_of(rows, "X", method, metric)
+        tree = tree_of(data, method, metric)
         labels = list(cut_tree(tree, counts).T)
     labellings = [as_labelling(some, len(rows)) for some in labels]
     if len(labellings[0].sizes) < 2:
@@ -138,10 +140,10 @@ def choose_k(
 
     table = np.zeros(len(counts), COLUMNS)
     table["k"] = counts
-    table["silhouette"] = _mean_silhouettes(rows, labellings, metric, sample_size, random_state)
+    table["silhouette"] = _mean_silhouettes(data, labellings, metric, sample_size, random_state)
     most = 1
     for row, labelling in zip(table, labellings, strict=True):
-        scatter = scatter_of(rows, labelling)
+        scatter = scatter_of(data, labelling)
         row["inertia"] = unshifted(scatter.squares.sum(), -2 * scatter.shift)
         row["calinski_harabasz"] = scatter.calinski_harabasz()
         row["davies_bouldin"] = scatter.davies_bouldin()
@@ -166,14 +168,15 @@ def choose_k(
 
 
 def _mean_silhouettes(
-    rows: Array, labellings: list[Labelling], metric: Metric, size: int | None, random_state: Any
+    rows: Table, labellings: list[Labelling], metric: Metric, size: int | None, random_state: Any
 ) -> list[float]:
     if size is not None and as_count(size, "sample_size", least=2) < len(rows):
         sample = np.sort(as_generator(random_state).choice(len(rows), int(size), replace=False))
         labellings = [as_labelling(each.codes, len(rows), sample) for each in labellings]
-        rows = rows[sample]
+        rows = rows.take_rows(sample)
     divided = [each for each in labellings if len(each.sizes) > 1]  # a sample can miss clusters
-    widths = iter(silhouettes(from_data(rows, metric, "X").source, divided) if divided else [])
+    source = from_data(rows, metric, {}, Arithmetic.DIFFERENCES).source
+    widths = iter(silhouettes(source, divided) if divided else [])
     return [float(next(widths).mean()) if len(each.sizes) > 1 else 0.0 for each in labellings]
 
 

@@ -1,29 +1,28 @@
-"""Fixtures that force each path through the core on small inputs."""
+"""Fixtures that force each plan on small inputs. tests/test_plans.py confirms that they do."""
 
 import numpy as np
 import pytest
 
-from fastclust import _clumps, _searching, _spanning
-from fastclust.hierarchy import _agglomeration, _linkage
+from fastclust._utils import parallel, thresholds
+from fastclust.hierarchy import _planning
 
-MODULES = _agglomeration, _clumps, _linkage, _searching, _spanning
-TREE = {"BRIEF_ROWS": 0, "MATRIX_ROWS": 0, "SMALL": 4, "TREE_SHARE": np.inf, "WIDEST_TREE": 128}
-NO_TREE = {"BRIEF_ROWS": 0, "MATRIX_ROWS": 0, "SMALL": 4, "TREE_SHARE": 0}
-CLUMPS = {**NO_TREE, "LEAST_CLUMPED": 8, "CLUMP": 4}
-TINY_CACHE = {"LEAST_ROWS": 8, "_matrix_budget": lambda clusters: 0}
+TREE = {"MATRIX_ROWS": 4, "TREE_SHARE": np.inf, "SPANNING_TREE_WIDTH": 128}
+NO_TREE = {"MATRIX_ROWS": 4, "TREE_SHARE": 0}
+SORTED = {**NO_TREE, "SORTED_ROWS": 8, "ROWS_PER_LEADER": 4}
+TINY_CACHE = {"LEAST_ROWS": 8, "_matrix_budget": lambda source, by_centroids: 0}
 SHORT_LISTS = {
-    "LIST_LENGTH": 8,
-    "PASS_LIST_LENGTH": 8,
+    "LINKAGE_LIST_LENGTH": 8,
+    "TILE_LIST_LENGTH": 8,
     "TREE_LIST_LENGTH": 1,
-    "SPARE": 0,
+    "SPARE_PLACES": 0,
     "FEW_COMPONENTS": 3,
 }
 PATHS = {
     "matrix": {},
-    "tree": {**TREE, "BOXED_WIDTH": 128},
-    "lists from the tree": {**TREE, **SHORT_LISTS, "BOXED_WIDTH": 0},
+    "tree": {**TREE, "BOUNDED_WIDTH": 128},
+    "lists from the tree": {**TREE, **SHORT_LISTS, "BOUNDED_WIDTH": 0},
     "lists": NO_TREE,
-    "clumps": CLUMPS,
+    "sorted lists": SORTED,
     "short lists": {**NO_TREE, **SHORT_LISTS, "MATRIX_COST": np.inf},
     "lists to the end": {**NO_TREE, **TINY_CACHE, "CONTRACTION": 0},
     "row cache": {**NO_TREE, **TINY_CACHE, **SHORT_LISTS, "CONTRACTION": 1e9, "CACHE_YIELD": 1e9},
@@ -32,22 +31,29 @@ SEARCHES = {
     "matrix": {"TREE_SHARE": 0},
     "tree": TREE,
     "tree, short lists": {**TREE, **SHORT_LISTS, "LONGEST_LIST": 3},
-    "tiles": CLUMPS,
+    "tiles": SORTED,
     "tiles, short lists": {**NO_TREE, **SHORT_LISTS, "LONGEST_LIST": 8},
 }
 
 
 def force(monkeypatch, constants):
     for name, value in constants.items():
-        [module] = [m for m in MODULES if hasattr(m, name)]
-        monkeypatch.setattr(module, name, value)
+        monkeypatch.setattr(thresholds if hasattr(thresholds, name) else _planning, name, value)
 
 
 @pytest.fixture(params=PATHS)
 def each_path(request, monkeypatch):
     force(monkeypatch, PATHS[request.param])
+    return request.param
 
 
 @pytest.fixture(params=SEARCHES)
 def each_search(request, monkeypatch):
     force(monkeypatch, SEARCHES[request.param])
+    return request.param
+
+
+@pytest.fixture(autouse=True)
+def any_number_of_threads(monkeypatch):
+    """A test that asks for seven threads gets them, however few processors there are."""
+    monkeypatch.setattr(parallel, "processors", lambda: 64)

@@ -8,9 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import fastclust
-from fastclust import _machine, _progress
-from fastclust._config import settings, thread_count
-from fastclust._core import kernels
+from fastclust._core.kernels import dispatch
+from fastclust._utils import machine, progress
+from fastclust._utils.config import settings, thread_count
 
 from .datasets import noise
 
@@ -27,7 +27,7 @@ def test_settings_nest_and_are_restored():
             assert (thread_count(), settings().memory_limit) == (5, 1_000_000)
             raise KeyError
         assert thread_count() == 3
-    assert settings().memory_limit == 2 << 30
+    assert settings().memory_limit is None
 
 
 def test_settings_are_local_to_a_thread():
@@ -63,7 +63,7 @@ def test_bad_settings(name, value):
     [("", "", 8), ("", "3,2", 3), ("", "64", 8), ("", "0", 8), ("", "x", 8), ("12", "3", 12)],
 )
 def test_thread_variables(monkeypatch, own, openmp, expected):
-    monkeypatch.setattr(_machine, "processors", lambda: 8)
+    monkeypatch.setattr(machine, "processors", lambda: 8)
     monkeypatch.setenv("FASTCLUST_NUM_THREADS", own)
     monkeypatch.setenv("OMP_NUM_THREADS", openmp)
     assert thread_count() == expected
@@ -82,14 +82,14 @@ def test_affinity_and_container_quotas(monkeypatch, tmp_path, memberships, files
     for name, text in {**files, "memberships": memberships}.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text)
-    monkeypatch.setattr(_machine, "CGROUPS", str(tmp_path))
-    monkeypatch.setattr(_machine, "MEMBERSHIPS", str(tmp_path / "memberships"))
-    monkeypatch.setattr(_machine, "_cpu_quotas", _machine._cpu_quotas.__wrapped__)
+    monkeypatch.setattr(machine, "CGROUPS", str(tmp_path))
+    monkeypatch.setattr(machine, "MEMBERSHIPS", str(tmp_path / "memberships"))
+    monkeypatch.setattr(machine, "_cpu_quotas", machine._cpu_quotas.__wrapped__)
     monkeypatch.setattr(os, "sched_getaffinity", lambda pid: range(16), raising=False)
-    assert _machine.processors() == processors
+    assert machine.processors() == processors
 
 
-@pytest.mark.parametrize("name", [*kernels.SUPPORTED, "sse9"])
+@pytest.mark.parametrize("name", [*dispatch.SUPPORTED, "sse9"])
 def test_the_instruction_set_can_be_lowered(name):
     command = [sys.executable, "-c", "import fastclust; fastclust.show_config()"]
     environment = {**os.environ, "FASTCLUST_ISA": name}
@@ -118,6 +118,6 @@ def test_the_bar_shows_on_long_calls_only(monkeypatch, capsys):
     with fastclust.config(progress=True):
         fastclust.linkage(noise(10, 2))
         assert capsys.readouterr().err == ""
-        monkeypatch.setattr(_progress, "DELAY", 0.001)
+        monkeypatch.setattr(progress, "DELAY", 0.001)
         fastclust.linkage(noise(15_000, 64), "average")
     assert "%|" in capsys.readouterr().err

@@ -1,16 +1,19 @@
 """The search behind `predict`, against a full matrix of distances."""
 
 import copy
-import gc
 import pickle
+import weakref
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import fastclust
-from fastclust import _lookup, _neighbourly
-from fastclust._table import Table
+from fastclust._neighbors.lookup import Lookup
+from fastclust._utils import thresholds
+from fastclust._utils.plans import Plan, tracing
+from fastclust._utils.table import Table
+from fastclust.distance._sources import fixed_options
 
 from .datasets import HARD, blobs, noise, suited_to
 from .oracles import METRICS
@@ -20,17 +23,27 @@ pytestmark = pytest.mark.kernels
 
 @pytest.fixture(params=["tiles", "tree"])
 def each_index(request, monkeypatch):
-    monkeypatch.setattr(_lookup, "TREE_COST", 0 if request.param == "tree" else np.inf)
-    monkeypatch.setattr("fastclust._searching.TREE_SHARE", np.inf if request.param == "tree" else 0)
+    monkeypatch.setattr(thresholds, "QUERY_COST", 0 if request.param == "tree" else np.inf)
+    monkeypatch.setattr(thresholds, "TREE_SHARE", np.inf if request.param == "tree" else 0)
+    return request.param
 
 
 def assert_finds(known, new, metric="euclidean", rank=1):
-    lookup = _lookup.Lookup(known, metric, {}, rank)
+    options = fixed_options(Table.of(known, "X"), metric, {})
+    lookup = Lookup(known, metric, options, rank)
     nearest, distances = lookup.nearest(Table.of(new, "X"), np.inf)
-    full = fastclust.cdist(new, known, metric)
+    full = fastclust.cdist(new, known, metric, **options)
     assert_allclose(distances, np.sort(full)[:, [0, rank - 1]].T, rtol=1e-9, atol=1e-14)
     assert_allclose(full[np.arange(len(new)), nearest], distances[0], rtol=1e-9, atol=1e-14)
     return nearest, full
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "cosine", "mahalanobis", "haversine"])
+def test_the_forced_index_is_used(each_index, metric):
+    X = suited_to(metric, 900, 3)
+    with tracing() as trace:
+        assert_finds(X[:600], X[600:], metric)
+    assert trace.plans == [Plan.QUERY_KDTREE if each_index == "tree" else Plan.QUERY_TILES]
 
 
 @pytest.mark.usefixtures("each_index")
@@ -71,17 +84,16 @@ def test_the_index_follows_refits_and_stays_out_of_copies():
     twin = copy.copy(model)
     assert_array_equal(model.fit(-X[::-1]).predict(-X[::-1]), model.labels_)
     assert_array_equal(twin.predict(X), twin.labels_)
-    gc.collect()
-    held = len(_neighbourly._lookups)
-    del model, twin
-    assert len(_neighbourly._lookups) == held - 2
+    index = weakref.ref(model._lookup)
+    del model
+    assert index() is None
 
 
 @pytest.mark.parametrize("count", [50, 400])
 def test_haversine_is_measured_from_the_angles(count):
     known = suited_to("haversine", 3000, 2)
     new = known[:count] + np.array([1e-12, 0])
-    _, distances = _lookup.Lookup(known, "haversine", {}, 1).nearest(Table.of(new, "X"), np.inf)
+    _, distances = Lookup(known, "haversine", {}, 1).nearest(Table.of(new, "X"), np.inf)
     assert_allclose(distances[0], new[:, 0] - known[:count, 0], rtol=1e-12)
 
 

@@ -106,8 +106,8 @@ def test_memory_is_linear_and_threads_change_no_bit(clusters):
 @pytest.mark.parametrize(
     ("X", "labels", "message"),
     [
-        (np.eye(3), [0, 0, 0], "1 different values"),
-        (np.eye(3), [0, 1, 2], "3 different values"),
+        (np.eye(3), [0, 0, 0], "labels has only 1"),
+        (np.eye(3), [0, 1, 2], "between 2 and 2 clusters, but labels has 3"),
         (np.eye(3), [0, 1], "each of the 3 rows"),
         (np.eye(3), [0, 1, np.nan], "NaN for row 2"),
         ([[0, 0], [1, 1], [2, np.nan]], [0, 0, 1], "NaN at row 2, column 1"),

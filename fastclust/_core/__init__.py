@@ -1,1 +1,1 @@
-"""The compiled core. It trusts its arguments and never imports the layers above it."""
+"""The compiled algorithms, in a folder for each subject. docs/design.md has the map."""

@@ -7,7 +7,7 @@ import sys
 import warnings
 from collections.abc import Sequence
 
-from .._extras import require
+from .._utils.extras import require
 from ._arguments import parser
 
 __all__ = ["main"]

@@ -11,10 +11,10 @@ from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
-from .._atomic import destination, replacing
-from .._config import config
-from .._progress import Bar
-from .._typing import Progress
+from .._utils.atomic_write import destination, replacing
+from .._utils.config import config
+from .._utils.progress import Bar
+from .._utils.types import Progress
 from ..saving import load, save
 from ..segmentation import Segmentation, report, segment
 from ..segmentation._columns import find_columns

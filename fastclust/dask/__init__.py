@@ -1,7 +1,7 @@
 """The same kernels on Dask arrays, under any of Dask's schedulers. Needs the ``dask`` extra."""
 
 # ruff: noqa: E402
-from .._extras import require
+from .._utils.extras import require
 
 require("fastclust.dask", "dask", "dask.array")
 

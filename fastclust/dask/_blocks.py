@@ -14,9 +14,10 @@ import numpy as np
 from dask.base import is_dask_collection
 from dask.delayed import delayed
 
-from .._config import config
-from .._typing import Array
-from .._validation import as_numbers, as_rows, place
+from .._utils.config import config
+from .._utils.containers import place, to_array
+from .._utils.table import as_numbers, as_rows
+from .._utils.types import Array
 
 T = TypeVar("T")
 
@@ -96,11 +97,7 @@ def _after(block: T, checks: object) -> T:
 
 def _unmasked(value: Any, name: str) -> Any:
     """Refuse masked values, which would otherwise be read as the data that they hide."""
-    if not isinstance(value, np.ma.MaskedArray):
-        return value
-    if np.ma.is_masked(value):
-        raise ValueError(f"{name} has a masked value at {place(tuple(np.argwhere(value.mask)[0]))}")
-    return value.data
+    return to_array(value, name) if isinstance(value, np.ma.MaskedArray) else value
 
 
 def label_blocks(function: Callable[[Block], Array], table: da.Array, dtype: Any) -> da.Array:

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import dask.array as da
 
-from .._core.clusters import METHODS
-from .._typing import Array, Floats, Indices
-from .._validation import as_choice, as_count
+from .._core.clusters.clusters import METHODS
+from .._utils.types import Array, Floats, Indices
+from .._utils.validation import as_choice, as_count
 from ..hierarchy import cut_tree, linkage
 from ._blocks import as_table
 from ._kmeans import fit_centres, label_by_centres

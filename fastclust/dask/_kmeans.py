@@ -10,10 +10,11 @@ import dask.array as da
 import numpy as np
 
 from .. import kmeans
-from .._core.lloyd import iterate
-from .._estimator import Estimator
-from .._typing import Array
-from .._validation import as_choice, as_count, as_generator, as_real
+from .._core.kmeans.lloyd import iterate
+from .._utils.estimator import Estimator
+from .._utils.table import Table
+from .._utils.types import Array
+from .._utils.validation import as_choice, as_count, as_generator, as_real
 from ._blocks import Block, as_table, label_blocks
 from ._moments import moments
 from ._passes import SEED_RANGE, Tally, farthest, tally
@@ -123,7 +124,7 @@ class KMeans(Estimator):
         )
         self.cluster_sizes_, self.inertia_ = last.sizes, last.inertia
         self.labels_ = label_by_centres(table, self.cluster_centers_)
-        self._remember_columns(X, table.shape[1])
+        self._remember_columns(None, table.shape[1])
         kmeans.warn_of_empty_clusters(last.sizes)
         return self
 
@@ -197,7 +198,7 @@ def _precision(table: da.Array) -> type:
 
 
 def _nearest(centres: Array, block: Block) -> Array:
-    return kmeans.nearest_centres(block.rows, centres)
+    return kmeans.nearest_centres(Table(block.rows, "X"), centres)
 
 
 def _seed(table: da.Array, count: int, generator: Any) -> Array:

@@ -9,17 +9,18 @@ from typing import Any
 import dask.array as da
 import numpy as np
 
-from .._config import config
-from .._core.cellsums import CellSums
-from .._core.team import Team
-from .._labels import Labelling, as_labelling, require_scorable
-from .._scatter import sum_of_squares_between, variance_ratio
-from .._silhouette import BAND_BYTES, widths
-from .._sources import from_points
-from .._survey import unshift
-from .._table import Table
-from .._typing import Array, Floats, Indices, Metric
-from .._validation import as_count, as_generator
+from .._core.distance.silhouette_sums import SilhouetteSums
+from .._core.runtime.parallel import Team
+from .._utils.config import config
+from .._utils.float_range import unshift
+from .._utils.table import Table
+from .._utils.types import Array, Floats, Indices, Metric
+from .._utils.validation import as_count, as_generator
+from ..distance._matrices import Arithmetic
+from ..distance._sources import from_data, from_points, missing_estimates
+from ..metrics._labels import Labelling, as_labelling, require_scorable
+from ..metrics._scatter import sum_of_squares_between, variance_ratio
+from ..metrics._silhouette import BAND_BYTES, widths
 from ._blocks import Block, as_labels, as_table, reduce_blocks
 from ._moments import moments
 from ._passes import SEED_RANGE
@@ -27,8 +28,6 @@ from ._passes import SEED_RANGE
 MAX_BLOCK_ROWS = 1 << 15  # The silhouette takes about a second for a pair of blocks of this size.
 # Rows are summed this many at a time. Their distances to each other are computed but not used.
 BAND = 1 << 11
-# These options must be given, because each block would otherwise estimate a different value.
-ESTIMATED = {"seuclidean": "V", "mahalanobis": "VI"}
 
 
 def calinski_harabasz_score(X: Any, labels: Any) -> float:
@@ -97,7 +96,7 @@ def silhouette_samples(
     >>> silhouette_samples(X, [0, 0, 1, 1]).compute().round(3)
     array([0.846, 0.818, 0.818, 0.846])
     """
-    if (option := ESTIMATED.get(str(metric).lower())) and kwds.get(option) is None:
+    for option, _ in missing_estimates(metric, kwds):  # Each block would estimate its own.
         raise ValueError(f"{metric} distance on a Dask array needs {option}")
     table = _with_rows(X)
     column = as_labels(labels, table)
@@ -185,7 +184,7 @@ def _count(metric: Metric, options: dict[str, Any], block: Block) -> tuple[Array
     table = Table.of(block.rows, "X")
     if not callable(metric):
         # This refuses a row that the metric cannot take, while the row's number is still known.
-        from_points(table, metric, **options)
+        from_points([table], metric, options)
     labelling = as_labelling(block.labels, len(block.rows))
     return labelling.values, labelling.sizes
 
@@ -203,12 +202,12 @@ def _sums(
     sums, by_cluster = np.empty((count, len(rows))), np.argsort(codes, kind="stable")
     with config(threads=1):
         both = Table.of(np.concatenate([rows, others]), "two blocks of X")
-        source, exponent = from_points(both, metric, **options)
+        source, exponent, _ = from_data(both, metric, options, Arithmetic.DIFFERENCES)
         for start in range(0, len(rows), BAND):
             band = np.arange(start, min(start + BAND, len(rows)))
             order = np.concatenate([band, len(rows) + by_cluster])
             cells = np.concatenate([np.full(len(band), count), codes[by_cluster]])
-            by_cell = CellSums(Team(), source, order, cells, count + 1).compute(0, len(band))
+            by_cell = SilhouetteSums(Team(), source, order, cells, count + 1).compute(0, len(band))
             sums[:, start : start + BAND] = by_cell[:count]
         unshift(sums, exponent)
     return sums[None]

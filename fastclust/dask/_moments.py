@@ -8,10 +8,11 @@ from typing import NamedTuple
 import dask.array as da
 import numpy as np
 
-from .._labels import as_labelling
-from .._scatter import anchored_means
-from .._survey import SAFE_HIGH, SAFE_LOW, finite_extent
-from .._typing import Array, Floats
+from .._utils.float_range import SAFE_HIGH, SAFE_LOW
+from .._utils.table import Table
+from .._utils.types import Array, Floats
+from ..metrics._labels import as_labelling
+from ..metrics._scatter import anchored_means
 from ._blocks import Block, reduce_blocks
 
 
@@ -42,7 +43,7 @@ def moments(table: da.Array, labels: da.Array | None = None) -> Moments:
 
 
 def _measure(block: Block) -> Moments:
-    rows, magnitude = block.rows, finite_extent(block.rows, "X").magnitude
+    rows, magnitude = block.rows, Table(block.rows, "X").extent.magnitude
     labels = np.zeros(len(rows), int) if block.labels is None else block.labels
     labelling = as_labelling(labels, len(rows))
     anchors, offsets, squares = anchored_means(rows, labelling)

@@ -10,9 +10,10 @@ from typing import NamedTuple
 import dask.array as da
 import numpy as np
 
-from .._core.means import Means
-from .._core.team import Team
-from .._typing import Array, Floats, Indices
+from .._core.kmeans.means import Means
+from .._core.runtime.parallel import Team
+from .._utils.table import Table
+from .._utils.types import Array, Floats, Indices
 from ..kmeans import nearest_centres
 from ._blocks import Block, reduce_blocks
 
@@ -52,7 +53,7 @@ def farthest(table: da.Array, centres: Array, count: int, seed: int | None = Non
 
 
 def _assign(rows: Array, centres: Array) -> tuple[Array, Means]:
-    labels = nearest_centres(rows, centres)
+    labels = nearest_centres(Table(rows, "X"), centres)
     return labels, Means(Team(), rows, None, labels, centres.astype(np.float64))
 
 

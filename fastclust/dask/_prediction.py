@@ -9,8 +9,8 @@ from typing import Any
 import dask.array as da
 import numpy as np
 
-from .._estimator import Estimator
-from .._typing import Array
+from .._utils.estimator import Estimator
+from .._utils.types import Array
 from ._blocks import Block, as_table, label_blocks
 from ._kmeans import KMeans
 

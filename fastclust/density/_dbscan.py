@@ -6,29 +6,32 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._config import jobs
-from .._core.passregions import OnePassRegions, PassRegions
-from .._core.points import Euclidean, Points
-from .._core.regions import Regions
-from .._core.source import Source
-from .._core.team import Team
-from .._core.treeregions import TreeRegions
-from .._neighbourly import Neighbourly, training_data
-from .._parallel import teamwork
-from .._searching import filter_for, pruning_tree
-from .._sources import from_data, metric_name, read_only
-from .._survey import finite_extent, safe_shift
-from .._typing import Array, Floats, Metric
-from .._validation import as_count, as_real, as_weights
+from .._core.density.dbscan import Dbscan
+from .._core.density.dbscan_kdtree import KdTreeDbscan
+from .._core.density.dbscan_tiles import OnePassDbscan, TileDbscan
+from .._core.distance.source import Source
+from .._core.neighbors.kdtree import KdTree
+from .._core.runtime.parallel import Team
+from .._neighbors.estimator import NeighbourEstimator, training_data
+from .._neighbors.search import pruning_tree, screen_for_threshold
+from .._utils import thresholds
+from .._utils.config import jobs
+from .._utils.parallel import teamwork_on_pairs
+from .._utils.plans import Plan, record
+from .._utils.table import as_weights, read_only
+from .._utils.types import Array, Floats, Metric
+from .._utils.validation import as_count, as_options, as_real
+from ..distance._matrices import Arithmetic
+from ..distance._registry import metric_name
+from ..distance._sources import from_data
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
-MOST_NOTES = 256  # neighbours kept for each row, to save a second pass
 PAIR_COST = 0.5  # nanoseconds for each pair, beside its distance
 
 
-class DBSCAN(Neighbourly):
+class DBSCAN(NeighbourEstimator):
     """Clusters of rows that have many close neighbours, with scikit-learn's parameters and labels.
 
     A core row has at least `min_samples` rows within `eps`, itself included. Core rows within
@@ -95,20 +98,19 @@ class DBSCAN(Neighbourly):
         """Cluster the rows. A row counts as `sample_weight` rows, which may be zero or less."""
         eps = as_real(self.eps, "eps", positive=True)
         enough, data = as_count(self.min_samples, "min_samples"), training_data(X, self.metric)
-        options = dict(self.metric_params or {})
+        options = as_options(self.metric_params, "metric_params")
         if metric_name(self.metric) == "minkowski" and self.p is not None:
             options.setdefault("p", self.p)
         weights = None
         if sample_weight is not None:
             weights = as_weights(sample_weight, "sample_weight", len(data), "row", "of any sign")
         with jobs(self.n_jobs):
-            distances = from_data(data, self.metric, "X", **options)
-            source = distances.source
-            radius = distances.deferred(eps, source.defer_finish())
-            with teamwork(source.count**2 / 2 * (source.cost + PAIR_COST)) as team:
-                labels, is_core = _regions(team, source, radius, enough, weights).run()
+            distances = from_data(data, self.metric, options, Arithmetic.ORDER)
+            source, radius = distances.source.reduced(), distances.reduce(eps)
+            with teamwork_on_pairs(source, PAIR_COST) as team:
+                labels, is_core = _dbscan(team, source, radius, enough, weights).run()
         self.core_sample_indices_, self._eps = is_core.nonzero()[0], eps
-        self._remember_rows(X, data, options, self.core_sample_indices_)
+        self._remember_rows(data, options, self.core_sample_indices_)
         self.labels_ = labels
         return self
 
@@ -124,23 +126,25 @@ class DBSCAN(Neighbourly):
         with jobs(self.n_jobs):
             nearest, (distances, _) = self._nearest(X, within=self._eps)
         labels, near = np.full(len(nearest), -1), distances < np.inf
-        labels[near] = self.labels_[self.core_sample_indices_[nearest[near]]]
+        labels[near] = self._labels_of_known_rows(self.core_sample_indices_)[nearest[near]]
         return labels
 
 
-def _regions(
+def _plan(team: Team, source: Source, enough: int, weighted: bool) -> tuple[Plan, KdTree | None]:
+    enclosing = source.enclosing()
+    if (tree := pruning_tree(team, enclosing[0] if enclosing else source)) is not None:
+        return Plan.DBSCAN_KDTREE, tree
+    keeps_neighbours = not weighted and enough <= thresholds.MOST_KEPT_NEIGHBOURS
+    return Plan.DBSCAN_ONE_PASS if keeps_neighbours else Plan.DBSCAN_TWO_PASSES, None
+
+
+def _dbscan(
     team: Team, source: Source, radius: float, enough: int, weights: Floats | None
-) -> Regions:
-    if (tree := pruning_tree(team, _searchable(source))) is not None:
-        return TreeRegions(tree, source, radius, enough, weights)
-    exact = not isinstance(source, Euclidean) or source.is_direct
-    kind = OnePassRegions if weights is None and enough <= MOST_NOTES else PassRegions
-    return kind(team, source, filter_for(source), radius, enough, weights, exact)
-
-
-def _searchable(source: Source) -> Source:
-    """The same points under the Euclidean distance, if that bounds the source's own."""
-    if not isinstance(source, Points) or source.reach == np.inf:
-        return source
-    extent = finite_extent(source.array, "X")
-    return source if safe_shift(extent) else Euclidean(source.array, "square", extent.magnitude)
+) -> Dbscan:
+    plan, tree = _plan(team, source, enough, weights is not None)
+    record(plan)
+    if tree is not None:
+        return KdTreeDbscan(tree, source, radius, enough, weights)
+    kind = OnePassDbscan if plan is Plan.DBSCAN_ONE_PASS else TileDbscan
+    bounds = screen_for_threshold(source)
+    return kind(team, source, bounds, radius, enough, weights, source.sums_in_order)

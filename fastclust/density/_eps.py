@@ -6,15 +6,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._core.source import apply_finish
-from .._knee import knee
-from .._neighbourly import training_data
-from .._parallel import teamwork
-from .._searching import arrange, core_distances
-from .._sources import from_data
-from .._survey import unshift
-from .._typing import Floats, Metric
-from .._validation import as_count
+from .._neighbors.estimator import training_data
+from .._neighbors.search import core_distances, prepare_search
+from .._utils.knee import knee
+from .._utils.parallel import teamwork_on_pairs
+from .._utils.types import Floats, Metric
+from .._utils.validation import as_count
+from ..distance._matrices import Arithmetic
+from ..distance._sources import from_data
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -35,16 +34,14 @@ def k_distances(
     array([1., 1., 2., 4.])
     """
     rank = as_count(min_samples, "min_samples", least=2)
-    source, exponent = from_data(training_data(X, metric, rank), metric, "X", **options)
-    finish = source.defer_finish()
-    with teamwork(source.count**2 / 2 * source.cost) as team:
-        tree, former = arrange(team, source, 1)
-        distances, _ = core_distances(team, source, tree, rank)
-    if former is not None:
-        distances[former] = distances.copy()
-    apply_finish(finish, distances)
-    unshift(distances, exponent)
-    return distances
+    distances = from_data(training_data(X, metric, rank), metric, options, Arithmetic.ORDER)
+    with teamwork_on_pairs(distances.source) as team:
+        search = prepare_search(team, distances.source.reduced(), 1)
+        cores, _ = core_distances(team, search, rank)
+    if search.former is not None:
+        cores[search.former] = cores.copy()
+    distances.restore(cores)
+    return cores
 
 
 def suggest_eps(
@@ -64,6 +61,9 @@ def suggest_eps(
 
 
 def eps_at_knee(curve: Floats) -> float:
+    curve = curve[curve < np.inf]  # No radius makes a core of a row whose neighbours are infinite.
+    if len(curve) == 0:
+        raise ValueError("no row of X has min_samples rows at a finite distance")
     if curve[-1] == 0:
         raise ValueError("every row of X has min_samples exact copies, so any eps makes it core")
     bulk = curve[: len(curve) - int(TAIL * len(curve))]

@@ -7,22 +7,23 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._config import jobs
-from .._core.choosing import Choice
-from .._core.condensing import Condensed
-from .._core.copies import hashes
-from .._core.points import FINISHES
-from .._core.relabel import linkage_matrix
-from .._core.source import apply_finish
-from .._neighbourly import BAND, Neighbourly, training_data
-from .._parallel import teamwork
-from .._sources import from_data, from_points, metric_name
-from .._spanning import spanning_tree
-from .._survey import unshift
-from .._table import Distances, Table
-from .._typing import Array, Floats, Indices, Metric
-from .._validation import as_choice, as_count, as_real
+from .._core.arrays.duplicates import hashes
+from .._core.density.cluster_selection import Choice
+from .._core.density.condensed_tree import Condensed
+from .._core.distance.euclidean import TRANSFORMS
+from .._core.linkage.relabel import linkage_matrix
+from .._neighbors.estimator import BLOCK_DISTANCES, NeighbourEstimator, training_data
+from .._neighbors.spanning_tree import spanning_tree
+from .._utils.config import jobs
+from .._utils.float_range import unshift
+from .._utils.parallel import teamwork, teamwork_on_pairs
+from .._utils.table import Table
+from .._utils.types import Array, Floats, Metric
+from .._utils.validation import as_choice, as_count, as_options, as_real
 from ..distance import cdist
+from ..distance._matrices import Arithmetic
+from ..distance._registry import metric_name
+from ..distance._sources import from_data
 from ..hierarchy import cut_tree
 
 if TYPE_CHECKING:
@@ -32,7 +33,7 @@ ALPHA_RANGE = 1e6  # keeps scaled squares within float64
 PAIR_COST = 2  # nanoseconds for each pair, beside its distance
 
 
-class HDBSCAN(Neighbourly):
+class HDBSCAN(NeighbourEstimator):
     """The most persistent clusters over all densities, with scikit-learn's parameters.
 
     The spanning tree is exact. Merges at one height happen together, so the partition does not
@@ -157,11 +158,12 @@ class HDBSCAN(Neighbourly):
             as_choice(self.store_centers, "store_centers", ["centroid", "medoid", "both"])
             if self.metric == "precomputed":
                 raise ValueError("store_centers needs observations, not precomputed distances")
-        data, options = training_data(X, self.metric, max(rank, 2)), dict(self.metric_params or {})
+        data = training_data(X, self.metric, max(rank, 2))
+        options = as_options(self.metric_params, "metric_params")
         with jobs(self.n_jobs):
             self.linkage_matrix_ = _reachability_tree(data, self.metric, options, rank, alpha)
             self._rank, self._alpha = rank, alpha
-            self._remember_rows(X, data, options)
+            self._remember_rows(data, options)
             self._select(Condensed(self.linkage_matrix_, least), largest, epsilon)
             self._store_centres()
         return self
@@ -194,7 +196,7 @@ class HDBSCAN(Neighbourly):
     def _medoid(self, rows: Array, weights: Floats) -> Array:
         sums = [
             np.einsum("ij,j->i", cdist(band, rows, self._metric, **self._options), weights)
-            for band in np.array_split(rows, len(rows) ** 2 // BAND + 1)
+            for band in np.array_split(rows, len(rows) ** 2 // BLOCK_DISTANCES + 1)
         ]
         medoid: Array = rows[np.concatenate(sums).argmin()]
         return medoid
@@ -208,7 +210,7 @@ class HDBSCAN(Neighbourly):
         self._require_fitted()
         with jobs(self.n_jobs):
             nearest, (distances, cores) = self._nearest(X, self._rank)
-        labels = self.labels_[nearest]
+        labels = self._labels_of_known_rows()[nearest]
         with np.errstate(divide="ignore"):
             levels = 1 / np.maximum(distances / self._alpha, cores)
         return np.where((levels >= self._least_levels[labels]) | (distances == 0), labels, -1)
@@ -222,33 +224,29 @@ class HDBSCAN(Neighbourly):
 
 
 def _reachability_tree(
-    data: Array, metric: Metric, options: dict[str, Any], rank: int, alpha: float
+    data: Table, metric: Metric, options: dict[str, Any], rank: int, alpha: float
 ) -> Floats:
     if metric_name(metric) == "haversine" and alpha != 1:
         raise ValueError("alpha must be 1 under haversine distance")
-    order, (source, exponent) = _in_fixed_order(data, metric, options)
-    finish = source.defer_finish()
-    factor = alpha**2 if finish == FINISHES["root"] else alpha  # alpha, in the source's units
-    with teamwork(source.count**2 / 2 * (source.cost + PAIR_COST)) as team:
-        ends, heights = spanning_tree(team, source, rank, factor)
-        if alpha > 1:  # either way round, the finish sees no value beyond its range
+    if metric != "precomputed" and not callable(metric):
+        data = _in_fixed_order(data)
+    source, exponent, _ = from_data(data, metric, options, Arithmetic.ORDER)
+    # Every transform but haversine's is a power, so this is alpha in the reduced units.
+    factor = alpha**2 if source.transform == TRANSFORMS["root"] else alpha
+    with teamwork_on_pairs(source, PAIR_COST) as team:
+        ends, heights = spanning_tree(team, source.reduced(), rank, factor)
+        if alpha > 1:  # Either way round, the transform gets no value beyond its range.
             heights /= factor
-        apply_finish(finish, heights)
+        source.restore(heights)
         if alpha < 1:
             heights /= alpha
-        Z = linkage_matrix(team, ends if order is None else order.take(ends), heights, True)
+        ends = ends if data.row_numbers is None else data.row_numbers.take(ends)
+        Z = linkage_matrix(team, ends, heights, True)
     unshift(Z[:, 2], exponent)
     return Z
 
 
-def _in_fixed_order(
-    data: Array, metric: Metric, options: dict[str, Any]
-) -> tuple[Indices | None, Distances]:
+def _in_fixed_order(table: Table) -> Table:
     """Rounding depends on the order of the rows, so they are sorted by their hashes."""
-    if metric == "precomputed" or callable(metric):
-        return None, from_data(data, metric, "X", **options)
-    table = Table.of(data, "X")
-    with teamwork(0.5 * data.size, silent=True) as team:
-        order = hashes(team, table.points).argsort()
-    table = Table(table.points.take(order, axis=0), table.extent, table.name, numbers=order)
-    return order, from_points(table, metric, **options)
+    with teamwork(table.values.size, silent=True) as team:
+        return table.take_rows(hashes(team, table.observations()).argsort())

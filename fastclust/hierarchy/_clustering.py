@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .._core.clusters import METHODS
-from .._neighbourly import Neighbourly, training_data
-from .._typing import Array, Floats, Indices, Metric
-from .._validation import as_choice, as_count, as_real
+from .._core.clusters.clusters import METHODS
+from .._neighbors.estimator import NeighbourEstimator, training_data
+from .._utils.table import Table
+from .._utils.types import Array, Floats, Indices, Metric
+from .._utils.validation import as_choice, as_count, as_real
 from ._cuts import cut_tree
 from ._linkage import tree_of
 
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
 
-class AgglomerativeClustering(Neighbourly):
+class AgglomerativeClustering(NeighbourEstimator):
     """`linkage` and a cut, with scikit-learn's parameters, attributes and label numbers.
 
     Parameters
@@ -81,13 +82,13 @@ class AgglomerativeClustering(Neighbourly):
             )
         method, data = as_choice(self.linkage, "linkage", METHODS), training_data(X, self.metric)
         _check_cut(self.n_clusters, self.distance_threshold, len(data))
-        Z = tree_of(data, "X", method, self.metric, sample_weight)
-        return self._adopt(X, data, Z, _labels(Z, self.n_clusters, self.distance_threshold))
+        Z = tree_of(data, method, self.metric, sample_weight)
+        return self._adopt(data, Z, _labels(Z, self.n_clusters, self.distance_threshold))
 
-    def _adopt(self, X: object, data: Array, Z: Floats, labels: Array) -> AgglomerativeClustering:
+    def _adopt(self, data: Table, Z: Floats, labels: Array) -> AgglomerativeClustering:
         """Become the fit that gave this tree and these labels."""
         self.linkage_matrix_, self.n_leaves_, self.n_connected_components_ = Z, len(data), 1
-        self._remember_rows(X, data, {})
+        self._remember_rows(data, {})
         self.labels_ = labels
         return self
 
@@ -119,7 +120,7 @@ class AgglomerativeClustering(Neighbourly):
     def predict(self, X: ArrayLike) -> Array:
         """The label of the nearest training row. Under "precomputed", `X` is distances to those."""
         nearest, _ = self._nearest(X)
-        return self.labels_.take(nearest)
+        return self._labels_of_known_rows().take(nearest)
 
 
 def _check_cut(n_clusters: int | None, threshold: float | None, count: int) -> None:

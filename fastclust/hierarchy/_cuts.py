@@ -6,15 +6,18 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from .._core.clusters import GEOMETRIC
-from .._core.cuts import labels_by_appearance, labels_by_descent
-from .._core.tree import Tree
-from .._machine import require_memory
-from .._typing import Array, Floats, Indices, Metric
-from .._validation import as_choice, as_count, as_numbers, as_points, place
+from .._core.clusters.clusters import GEOMETRIC
+from .._core.dendrogram.cuts import labels_by_appearance, labels_by_descent
+from .._core.dendrogram.tree import Tree
+from .._utils.containers import place, to_array
+from .._utils.machine import require_memory
+from .._utils.table import Table, as_numbers
+from .._utils.types import Array, Floats, Indices, Metric
+from .._utils.validation import as_choice, as_count
 from ..distance import pdist
+from ..distance._sources import read_data
 from ._input import as_threshold, as_tree, top_height
-from ._linkage import linkage
+from ._linkage import tree_of
 from ._statistics import inconsistency_table
 
 if TYPE_CHECKING:
@@ -58,6 +61,7 @@ def fcluster(
 
     Examples
     --------
+    >>> from fastclust import linkage
     >>> Z = linkage([[10], [7], [28], [20], [35]], "complete")
     >>> fcluster(Z, 12, "distance")
     array([2, 2, 1, 3, 1], dtype=int32)
@@ -73,7 +77,7 @@ def fcluster(
     elif criterion != "inconsistent":
         values = tree.greatest_below(tree.heights)
     elif R is None:
-        table = inconsistency_table(tree, as_count(depth, "depth", least=0))
+        table = inconsistency_table(tree, as_count(depth, "depth", least=0, most=np.inf))
         values = tree.greatest_below(table[:, 3])
     else:
         values = tree.greatest_below(_by_row(R, "R", (tree.count - 1, 4))[:, 3])
@@ -87,7 +91,7 @@ def fcluster(
 def _as_limit(t: Any, criterion: str) -> float:
     as_choice(criterion, "criterion", CRITERIA)
     threshold = as_threshold(t, "t")
-    return as_count(threshold, "t") if criterion.startswith("maxclust") else threshold
+    return as_count(threshold, "t", most=np.inf) if criterion.startswith("maxclust") else threshold
 
 
 def _by_row(value: ArrayLike, name: str, shape: tuple[int, ...]) -> Floats:
@@ -131,10 +135,11 @@ def fclusterdata(
     array([2, 2, 1, 2, 1], dtype=int32)
     """
     _as_limit(t, criterion)
-    y = as_points(X, "X")
+    y = Table.of(read_data(X, metric, "X"), "X")
     if method in GEOMETRIC and metric not in ("euclidean", "precomputed"):
-        y = pdist(y, metric)  # as in SciPy, these then pass for Euclidean distances
-    return fcluster(linkage(y, method, metric), t, criterion, depth, R)
+        # As in SciPy, these distances then pass for Euclidean ones.
+        y = Table(pdist(y.values, metric), "X")
+    return fcluster(tree_of(y, method, metric), t, criterion, depth, R)
 
 
 def cut_tree(
@@ -159,6 +164,7 @@ def cut_tree(
 
     Examples
     --------
+    >>> from fastclust import linkage
     >>> Z = linkage([[10], [7], [28], [20], [35]], "complete")
     >>> cut_tree(Z, [2, 3]).T
     array([[0, 0, 1, 0, 1],
@@ -182,7 +188,7 @@ def cut_tree(
 
 
 def _as_list(value: ArrayLike, name: str) -> list[Any]:
-    array = np.atleast_1d(value)
+    array = np.atleast_1d(to_array(value, name))
     if array.ndim > 1:
         raise ValueError(f"{name} must be a number or a 1-D sequence, not of shape {array.shape}")
     return list(array.tolist())
@@ -216,6 +222,7 @@ def suggest_cut(Z: ArrayLike) -> Cut:
 
     Examples
     --------
+    >>> from fastclust import linkage
     >>> suggest_cut(linkage([[10], [7], [28], [20], [35]], "complete"))
     Cut(threshold=20.5, n_clusters=2)
     """

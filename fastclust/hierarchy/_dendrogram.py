@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._core.tree import Tree
-from .._typing import Array, Indices
-from .._validation import as_choice, as_count
-from ..plot._canvas import axes_to_draw_on
+from .._core.dendrogram.tree import Tree
+from .._drawing.canvas import axes_to_draw_on
+from .._utils.types import Array, Indices
+from .._utils.validation import as_choice, as_count
 from ._input import as_labels, as_threshold, as_tree, top_height
 from ._layout import SHADES, SLOT, Layout, shades_of_cut
 
@@ -138,7 +138,7 @@ def dendrogram(
     if not no_plot:
         top = top_height(tree, "drawing")
         ax = axes_to_draw_on(ax)
-        from ..plot._dendrogram import Drawing
+        from .._drawing.dendrogram import Drawing
 
         drawing = Drawing(ax, orientation, len(leaves), SLOT, top)
         drawing.label_leaves([] if no_labels else texts, leaf_font_size, leaf_rotation)

@@ -3,25 +3,26 @@
 from __future__ import annotations
 
 import math
+import sys
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .._config import settings
-from .._core.division import divide
-from .._core.pairwise import write_condensed
-from .._core.precomputed import Precomputed
-from .._core.relabel import linkage_matrix
-from .._parallel import teamwork
-from .._survey import unshift
-from .._typing import Floats, Metric
+from .._core.distance.pairwise import write_condensed
+from .._core.distance.precomputed import Precomputed
+from .._core.linkage.diana import divide
+from .._core.linkage.relabel import linkage_matrix
+from .._utils import thresholds
+from .._utils.config import memory_limit
+from .._utils.float_range import unshift
+from .._utils.parallel import teamwork_on_pairs
+from .._utils.types import Floats, Metric
 from ._input import as_distances
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
 SPLIT_COST = 2  # nanoseconds for each pair, beside its distance
-WORTH_STORING = 4  # a distance that costs more nanoseconds is better read than computed again
 
 
 def divisive(X: ArrayLike, metric: Metric | None = None) -> Floats:
@@ -53,15 +54,15 @@ def divisive(X: ArrayLike, metric: Metric | None = None) -> Floats:
            [ 3.,  5., 13.,  3.],
            [ 6.,  7., 28.,  5.]])
     """
-    source, exponent = as_distances(X, metric, "X")
+    source, exponent, _ = as_distances(X, metric, "X")
     if source.count == 1:
         return np.empty((0, 4))
     pairs = math.comb(source.count, 2)
-    with teamwork(pairs * (source.cost + SPLIT_COST)) as team:
-        if source.cost > WORTH_STORING and 8 * pairs <= settings().memory_limit:
+    with teamwork_on_pairs(source, SPLIT_COST) as team:
+        if source.cost > thresholds.WORTH_STORING and 8 * pairs <= memory_limit():
             condensed = np.empty(pairs)
             write_condensed(team, source, condensed)
-            source = Precomputed(condensed, source.count)
+            source = Precomputed(condensed, source.count, sys.float_info.max)
         Z = linkage_matrix(team, *divide(team, source), True)
     unshift(Z[:, 2], exponent)
     return Z

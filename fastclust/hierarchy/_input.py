@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._core.source import Source
-from .._core.tree import Tree
-from .._matrices import from_matrix
-from .._sources import from_points
-from .._table import Distances, Table
-from .._typing import Metric
-from .._validation import as_numbers
+from .._core.dendrogram.tree import Tree
+from .._core.distance.source import Source
+from .._utils.table import Table, as_numbers
+from .._utils.types import Metric
+from .._utils.validation import as_float
+from ..distance._distances import Distances
+from ..distance._matrices import Arithmetic, from_matrix, looks_like_distances
+from ..distance._sources import from_data, read_data
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -84,7 +85,7 @@ def as_threshold(value: Any, name: str) -> float:
         raise TypeError(f"{name} must be a number, not {value!r}")
     if value != value:
         raise ValueError(f"{name} must be a number, not NaN")
-    return float(value)
+    return as_float(value, name)
 
 
 def as_labels(value: Any, tree: Tree) -> list[Any]:
@@ -100,27 +101,19 @@ def require_same_count(tree: Tree, source: Source, name: str) -> None:
         raise ValueError(f"{name} has {source.count} observations, but Z has {tree.count}")
 
 
-def as_distances(value: Any, metric: Metric | None, name: str) -> Distances:
+def as_distances(
+    value: Any, metric: Metric | None, name: str, arithmetic: Arithmetic = Arithmetic.DIFFERENCES
+) -> Distances:
     """Read an argument as `linkage` does: points, a condensed matrix, or a precomputed square."""
-    array = as_numbers(value, name)
-    if array.ndim == 1 or metric == "precomputed":
-        return from_matrix(array, name)
-    table = Table.of(array, name)
-    if len(array) == 0:
+    table = read_data(value, metric, name)
+    if table.values.ndim == 1 or metric == "precomputed":
+        return from_matrix(table, arithmetic)
+    table = Table.of(table, name)
+    if len(table) == 0:
         raise ValueError(f"{name} has no rows")
-    if metric is None and _looks_like_distances(table):
+    if metric is None and looks_like_distances(table):
         raise ValueError(
             f"{name} looks like a square distance matrix: pass metric='precomputed' if it is one, "
             "or name a metric, such as metric='euclidean', if its rows are observations"
         )
-    return from_points(table, "euclidean" if metric is None else metric)
-
-
-def _looks_like_distances(table: Table) -> bool:
-    points, rounding = table.points, 1e-6 * table.extent.high
-    return (
-        len(points) == points.shape[1] > 1
-        and table.extent.low >= -rounding
-        and points.diagonal().max() < rounding
-        and all(np.abs(row - points[:, i]).max() <= rounding for i, row in enumerate(points))
-    )
+    return from_data(table, "euclidean" if metric is None else metric, {}, arithmetic)

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from .._core.cuts import labels_by_descent
-from .._core.outline import outline
-from .._core.tree import Tree
-from .._typing import Array, Floats, Indices
+from .._core.dendrogram.coordinates import outline
+from .._core.dendrogram.cuts import labels_by_descent
+from .._core.dendrogram.tree import Tree
+from .._utils.types import Array, Floats, Indices
 
 SLOT = 10  # the room of one leaf, in SciPy's coordinates
 SHADES = 9  # of clusters, numbered from 1; shade 0 is for what lies above them

@@ -7,26 +7,25 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .._config import settings
-from .._core import brief
-from .._core.clusters import GEOMETRIC, METHODS
-from .._core.precomputed import Precomputed
-from .._parallel import teamwork
-from .._sources import metric_name
-from .._survey import unshift
-from .._typing import Array, Floats, Metric
-from .._validation import as_choice, as_numbers, as_weights
+from .._core.clusters.clusters import GEOMETRIC, METHODS
+from .._utils.float_range import unshift
+from .._utils.parallel import teamwork_on_pairs
+from .._utils.table import Table, as_weights
+from .._utils.types import Floats, Metric
+from .._utils.validation import as_choice
+from ..distance._matrices import Arithmetic
+from ..distance._registry import metric_name
+from ..distance._sources import read_data
 from ._agglomeration import agglomerate
-from ._input import as_distances
-from ._ordering import optimal_leaf_ordering, require_room_to_order
+from ._input import as_distances, as_tree
+from ._ordering import reorder, require_room_to_order
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
-EUCLIDEAN = (None, "euclidean", "l2", "precomputed")
+EUCLIDEAN = (None, "euclidean", "precomputed")
 REPRESENTATIVES = ("mean", "max", "min")
 WEIGHT_RANGE = 1e30  # keeps products of weights and squares within float64
-BRIEF_ROWS = 256  # these always take the matrix, and no threads
 MERGE_COST = 2  # nanoseconds for each pair, beside its distance
 
 
@@ -45,7 +44,8 @@ def linkage(
     ----------
     y : array_like
         Observations of shape (n, d), a condensed distance matrix, or a square one with
-        ``metric="precomputed"``. It is never changed, and may be memory-mapped.
+        ``metric="precomputed"``. It is never changed, and may be memory-mapped. Under the first
+        four methods a distance may be infinite, which means as far as can be.
     method : {"single", "complete", "average", "weighted", "ward", "centroid", "median"}
         How the distance between two clusters follows from those between their members. The last
         three are defined for Euclidean distances only.
@@ -84,31 +84,27 @@ def linkage(
            [ 3.,  5., 13.,  3.],
            [ 6.,  7., 28.,  5.]])
     """
-    usual = sample_weight is None and representative == "mean" and not optimal_ordering
-    if usual and settings().progress is False:
-        Z = brief.linkage(y, method, metric, BRIEF_ROWS)
-        if Z is not None:
-            return Z
-    y = as_numbers(y, "y")
-    return tree_of(y, "y", method, metric, sample_weight, representative, optimal_ordering)
+    table = read_data(y, metric, "y")
+    return tree_of(table, method, metric, sample_weight, representative, optimal_ordering)
 
 
 def tree_of(
-    data: Array,
-    name: str,
+    table: Table,
     method: str,
     metric: Metric | None,
     sample_weight: ArrayLike | None = None,
     representative: str = "mean",
     optimal_ordering: bool = False,
 ) -> Floats:
-    """`linkage`, for data that messages call `name`."""
+    """`linkage`, for data that have been read already."""
     as_choice(method, "method", METHODS)
-    if method in GEOMETRIC and data.ndim == 2 and metric_name(metric) not in EUCLIDEAN:
+    if method in GEOMETRIC and table.values.ndim == 2 and metric_name(metric) not in EUCLIDEAN:
         raise ValueError(f"{method} linkage needs metric='euclidean', not {metric!r}")
-    source, exponent = as_distances(data, metric, name)
+    arithmetic = Arithmetic.DIFFERENCES if optimal_ordering else Arithmetic.ORDER
+    arithmetic = Arithmetic.SQUARES if method in GEOMETRIC else arithmetic
+    source, exponent, _ = as_distances(table, metric, table.name, arithmetic)
     if as_choice(representative, "representative", REPRESENTATIVES) != "mean":
-        if method != "centroid" or isinstance(source, Precomputed):
+        if method != "centroid" or source.points is None:
             raise ValueError(
                 f"representative={representative!r} needs method='centroid' and observations, "
                 "not their distances"
@@ -119,13 +115,10 @@ def tree_of(
     weights = None if sample_weight is None else _as_sample_weights(sample_weight, source.count)
     if source.count == 1:
         return np.empty((0, 4))
-    with teamwork(source.count**2 / 2 * (source.cost + MERGE_COST)) as team:
+    with teamwork_on_pairs(source, MERGE_COST) as team:
         Z = agglomerate(team, source, method, weights)
     unshift(Z[:, 2], exponent)
-    if optimal_ordering:  # a callable metric has left its results in the source
-        data = source.array if isinstance(source, Precomputed) else data
-        Z = optimal_leaf_ordering(Z, data, metric)
-    return Z
+    return reorder(as_tree(Z), source) if optimal_ordering else Z
 
 
 def _as_sample_weights(value: ArrayLike, count: int) -> Floats:

@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .._core.ordering import optimal_swaps
-from .._machine import require_memory
-from .._parallel import teamwork
-from .._typing import Array, Floats, Metric
+from .._core.dendrogram.leaf_ordering import optimal_swaps
+from .._core.dendrogram.tree import Tree
+from .._core.distance.source import Source
+from .._utils.machine import require_memory
+from .._utils.parallel import teamwork_on_pairs
+from .._utils.types import Array, Floats, Metric
 from ._input import as_distances, as_tree, require_same_count
 
 if TYPE_CHECKING:
@@ -66,9 +68,13 @@ def optimal_leaf_ordering(Z: ArrayLike, y: ArrayLike, metric: Metric | None = No
     require_room_to_order(tree.count)
     source = as_distances(y, metric, "y").source
     require_same_count(tree, source, "y")
+    return reorder(tree, source)
+
+
+def reorder(tree: Tree, source: Source) -> Floats:
     if tree.count == 1:
         return tree.matrix.copy()
-    with teamwork(tree.count**2 / 2 * (source.cost + ORDERING_COST)) as team:
+    with teamwork_on_pairs(source, ORDERING_COST) as team:
         return tree.swapped(optimal_swaps(team, tree, source))
 
 

@@ -7,15 +7,18 @@ from typing import TYPE_CHECKING, overload
 
 import numpy as np
 
-from .._core.cophenetic import correlation, write_cophenetic
-from .._core.inconsistency import inconsistency
-from .._core.tree import Tree
-from .._machine import require_memory
-from .._matrices import from_matrix
-from .._parallel import teamwork
-from .._table import Distances
-from .._typing import Floats, Metric
-from .._validation import as_count
+from .._core.dendrogram.cophenetic import correlation, write_cophenetic
+from .._core.dendrogram.inconsistency import inconsistency
+from .._core.dendrogram.tree import Tree
+from .._utils.config import memory_limit
+from .._utils.float_range import LARGEST_SHIFT
+from .._utils.machine import require_memory
+from .._utils.parallel import teamwork
+from .._utils.table import Table
+from .._utils.types import Floats, Metric
+from .._utils.validation import as_count
+from ..distance._distances import Distances
+from ..distance._matrices import Arithmetic, from_matrix
 from ._input import as_distances, as_tree, require_same_count, top_height
 
 if TYPE_CHECKING:
@@ -23,6 +26,7 @@ if TYPE_CHECKING:
 
 PAIR_COST = 2  # nanoseconds for each cophenetic distance
 LEVEL_COST = 8  # and for each level under a merge
+WALK_BYTES = 24  # A thread holds this much for each merge under the one that it is scoring.
 
 
 @overload
@@ -54,9 +58,9 @@ def cophenet(Z: ArrayLike, Y: ArrayLike | None = None) -> Floats | tuple[float, 
     tree = as_tree(Z)
     pairs = math.comb(tree.count, 2)
     require_memory(8 * pairs, f"a result of {pairs:,} cophenetic distances")
-    coefficient = None if Y is None else _correlation(tree, from_matrix(Y, "Y"), "Y")
+    coefficient = None if Y is None else _correlation(tree, _matrix(Y), "Y")
     distances = np.empty(pairs)
-    with teamwork(pairs * PAIR_COST) as team:
+    with teamwork(pairs * PAIR_COST, most_threads=_rows_that_fit(tree)) as team:
         write_cophenetic(team, tree, distances)
     return distances if coefficient is None else (coefficient, distances)
 
@@ -87,14 +91,26 @@ def cophenetic_correlation(Z: ArrayLike, X: ArrayLike, metric: Metric | None = N
     return _correlation(as_tree(Z), as_distances(X, metric, "X"), "X")
 
 
+def _matrix(Y: ArrayLike) -> Distances:
+    return from_matrix(Table.of_any_shape(Y, "Y"), Arithmetic.DIFFERENCES)
+
+
+def _rows_that_fit(tree: Tree) -> int:
+    """How many rows of the cophenetic matrix the threads may hold among them."""
+    return memory_limit() // (8 * tree.count)
+
+
 def _correlation(tree: Tree, distances: Distances, name: str) -> float:
-    source, exponent = distances
+    source, exponent, _ = distances
     require_same_count(tree, source, name)
-    # In units of the top height, both can be squared.
+    # A correlation ignores scale, so each side is put in units in which it is safe to square.
     unit = math.frexp(top_height(tree, "a correlation"))[1]
-    scale = math.ldexp(1, min(exponent - unit, 1023))
-    with teamwork(tree.count**2 / 2 * (source.cost + PAIR_COST)) as team:
-        return correlation(team, tree, np.ldexp(tree.heights, -unit), source, scale)
+    shift = -math.frexp(source.largest)[1] if source.largest else exponent - unit
+    heights, scale = np.ldexp(tree.heights, -unit), 2.0 ** min(shift, LARGEST_SHIFT)
+    rows, work = _rows_that_fit(tree), tree.count**2 / 2 * (source.cost + PAIR_COST)
+    with teamwork(work, most_threads=rows // 2) as team:
+        band_height = min(max(rows // team.size - 1, 1), tree.count)
+        return correlation(team, tree, heights, source, scale, band_height)
 
 
 def inconsistent(Z: ArrayLike, d: int = 2) -> Floats:
@@ -119,10 +135,11 @@ def inconsistent(Z: ArrayLike, d: int = 2) -> Floats:
     array([[3.  , 0.  , 1.  , 0.  ],
            [4.  , 1.41, 2.  , 0.71]])
     """
-    return inconsistency_table(as_tree(Z), as_count(d, "d", least=0))
+    return inconsistency_table(as_tree(Z), as_count(d, "d", least=0, most=np.inf))
 
 
 def inconsistency_table(tree: Tree, depth: int) -> Floats:
     depth = min(depth, tree.count)
-    with teamwork(tree.count * depth * LEVEL_COST) as team:
+    most_threads = 2 + memory_limit() // (WALK_BYTES * min(tree.count, 1 << depth))
+    with teamwork(tree.count * depth * LEVEL_COST, most_threads=most_threads) as team:
         return inconsistency(team, tree, depth)

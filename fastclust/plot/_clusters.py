@@ -6,12 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._estimator import column_names
-from .._labels import Labelling, as_labelling
-from .._table import Table
-from .._typing import Array, Floats, Metric
+from .._drawing.canvas import axes_to_draw_on, colour, literal
+from .._utils.table import Table, in_safe_range, stacked
+from .._utils.types import Array, Floats, Metric
 from ..metrics import silhouette_samples
-from ._canvas import axes_to_draw_on, colour, literal
+from ..metrics._labels import Labelling, as_labelling
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -32,7 +31,7 @@ def _colours(labelling: Labelling) -> list[str]:
 
 
 def _name_clusters(ax: Axes, places: Array, labelling: Labelling) -> None:
-    from ._ticks import label_items
+    from .._drawing.ticks import label_items
 
     label_items(ax.yaxis, places, list(labelling.values))
 
@@ -126,17 +125,18 @@ def scatter(X: ArrayLike, labels: ArrayLike, *, ax: Axes | None = None) -> Axes:
     >>> [text.get_text() for text in ax.get_legend().get_texts()]
     ['noise', '0']
     """
-    table = Table.of(X, "X")
-    points, labelling = table.points, as_labelling(labels, len(table.points))
+    table = Table.of(X, "X").checked()
+    points, labelling = table.values, as_labelling(labels, len(table))
     ax = axes_to_draw_on(ax)
     from matplotlib.colors import to_rgba_array
 
-    names = list(map(literal, column_names(X) or ["column 0", "column 1"]))
+    columns = table.columns or range(2)
+    names = [literal(name if isinstance(name, str) else f"column {name}") for name in columns]
     if points.shape[1] == 1:
         points, names = np.column_stack([points, labelling.codes]), [names[0], "cluster"]
         _name_clusters(ax, np.arange(len(labelling.sizes)), labelling)
     elif points.shape[1] > 2:
-        points, names = _principal_components(table.in_safe_range()[0].points)
+        points, names = _principal_components(stacked(in_safe_range([table])[0]))
     size = float(np.clip(MARKER_SCALE / np.sqrt(len(points) + 1), SMALLEST_MARKER, LARGEST_MARKER))
     shades, named = np.array(_colours(labelling)), len(labelling.sizes) <= MAX_LEGEND_ENTRIES
     # One line of markers for each colour is far quicker to draw than a collection.

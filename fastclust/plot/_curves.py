@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._typing import Metric
-from .._validation import as_choice
+from .._drawing.canvas import axes_to_draw_on
+from .._utils.types import Metric
+from .._utils.validation import as_choice
 from ..density._eps import eps_at_knee, k_distances
-from ._canvas import axes_to_draw_on
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

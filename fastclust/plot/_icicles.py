@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .._typing import Floats, Indices
-from ._canvas import axes_to_draw_on, colour
+from .._drawing.canvas import axes_to_draw_on, colour
+from .._utils.types import Floats, Indices
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

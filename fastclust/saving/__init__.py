@@ -5,8 +5,8 @@ from __future__ import annotations
 import io
 from typing import Any
 
-from .._atomic import PathName, replacing
-from .._estimator import Estimator
+from .._utils.atomic_write import PathName, replacing
+from .._utils.estimator import Estimator
 from ..segmentation import Segmentation
 
 __all__ = ["load", "save"]

@@ -11,7 +11,7 @@ from zipfile import ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 import numpy as np
 from numpy.lib import format as npy
 
-from .._typing import Array
+from .._utils.types import Array
 from .._version import __version__
 
 FORMAT, VERSION = "fastclust", 1

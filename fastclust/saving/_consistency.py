@@ -6,13 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from .._estimator import Estimator
-from .._neighbourly import Neighbourly
-from .._sources import from_points
-from .._survey import finite_extent
-from .._table import Table
-from .._typing import Array
+from .._neighbors.estimator import NeighbourEstimator
+from .._utils.estimator import Estimator
+from .._utils.table import Table
+from .._utils.types import Array
 from ..density import DBSCAN, HDBSCAN
+from ..distance._sources import from_points
 from ..hierarchy import AgglomerativeClustering
 from ..hierarchy._input import as_tree
 from ..kmeans import KMeans
@@ -46,16 +45,16 @@ def _estimator(model: Estimator, lengths: dict[str, int]) -> None:
 
 
 def _kmeans(model: KMeans, lengths: dict[str, int]) -> None:
-    finite_extent(model.cluster_centers_, "cluster_centers")
+    Table(model.cluster_centers_, "cluster_centers").checked()
 
 
-def _neighbourly(model: Neighbourly, lengths: dict[str, int]) -> None:
+def _neighbourly(model: NeighbourEstimator, lengths: dict[str, int]) -> None:
     known, precomputed = model._known, model._metric == "precomputed"
     _require(known.ndim == (1 if precomputed else 2), "known does not suit the metric")
     if precomputed:
         _require_range(known, "known", 0, model.n_features_in_)
     elif len(known):
-        from_points(Table.of(known, "known"), model._metric, **model._options)
+        from_points([Table.of(known, "known")], model._metric, model._options)
 
 
 def _tree(model: AgglomerativeClustering | HDBSCAN, lengths: dict[str, int]) -> None:
@@ -103,7 +102,7 @@ def _segmentation(model: Segmentation, lengths: dict[str, int]) -> None:
 RULES: dict[Any, Any] = {
     Estimator: _estimator,
     KMeans: _kmeans,
-    Neighbourly: _neighbourly,
+    NeighbourEstimator: _neighbourly,
     AgglomerativeClustering | HDBSCAN: _tree,
     DBSCAN: _dbscan,
     HDBSCAN: _hdbscan,

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from .._estimator import Estimator
-from .._typing import Array
+from .._utils.estimator import Estimator
+from .._utils.types import Array
 from ._consistency import check
 from ._schema import FORMS, MODELS, conforms
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._core.condensing import RECORD
+from .._core.density.condensed_tree import RECORD
 from ..density import DBSCAN, HDBSCAN
 from ..hierarchy import AgglomerativeClustering
 from ..kmeans import KMeans
@@ -44,6 +44,7 @@ FITTED = {
     "labels_": integers("n"),
     "n_features_in_": int,
     "feature_names_in_": [Each(str, "d"), None],
+    "_column_names": [Each(str, "d"), None],  # Files without it load as before.
 }
 NEIGHBOURLY = {
     **FITTED,

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .._typing import Array, Floats
-from .._validation import as_choice
+from .._utils.types import Array, Floats
+from .._utils.validation import as_choice
 
 if TYPE_CHECKING:
     import pandas as pd

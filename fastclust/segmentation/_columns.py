@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._typing import Floats
+from .._utils.types import Floats
 from ._cells import (
     ANY_NUMBER,
     as_text,

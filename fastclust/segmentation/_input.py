@@ -7,7 +7,7 @@ from collections import Counter
 from itertools import takewhile
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from .._extras import require
+from .._utils.extras import require
 
 if TYPE_CHECKING:
     import pandas as pd

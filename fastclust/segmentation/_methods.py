@@ -8,9 +8,10 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from .._core.clusters import METHODS as LINKAGES
-from .._typing import Floats
-from .._validation import as_choice, as_count, as_real
+from .._core.clusters.clusters import METHODS as LINKAGES
+from .._utils.table import Table
+from .._utils.types import Floats
+from .._utils.validation import as_choice, as_count, as_real
 from ..density import DBSCAN, HDBSCAN, suggest_eps
 from ..hierarchy import AgglomerativeClustering, cut_tree, divisive, fcluster, suggest_cut
 from ..kmeans import KMeans
@@ -125,7 +126,7 @@ class Plan:
             made = counted(labels.max() + 1, "segment")
             step = Step("threshold", f"Cut the tree at height {cut:g}, which gives {made}.")
         estimator = AgglomerativeClustering(int(labels.max()) + 1)
-        estimator._adopt(points, points, tree, labels)
+        estimator._adopt(Table(points, "X"), tree, labels)
         how = "division (DIANA)" if choice is None else f"{self.method} linkage"
         steps = [Step("method", f"Clustered by {how}."), step]
         return Clustering(estimator, steps, choice and _without_labels(choice), cut)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .._typing import Array, Floats, Indices
+from .._utils.types import Array, Floats, Indices
 from ..selection import KChoice
 from ._cells import decimal_mark, numbers_of
 from ._columns import find_columns

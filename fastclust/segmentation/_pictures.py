@@ -12,9 +12,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from .. import plot
+from .._drawing.canvas import colour
 from ..hierarchy import dendrogram
 from ..hierarchy._input import as_tree
-from ..plot._canvas import colour
 from ._model import Segmentation
 
 BRANCHES = 40  # The labels of more branches would overlap at the page's width.

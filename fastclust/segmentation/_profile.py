@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from .._extras import require
-from .._typing import Array, Floats, Indices
+from .._utils.extras import require
+from .._utils.types import Array, Floats, Indices
 from ..preprocessing import standardize
 from ._steps import counted
 

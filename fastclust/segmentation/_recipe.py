@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from .._typing import Array, Floats
-from .._validation import NUMBERS, as_choice
+from .._utils.table import Table
+from .._utils.types import Array, Floats
+from .._utils.validation import NUMBERS, as_choice
 from ..preprocessing import centres_and_scales, find_outliers, normalize, standardize
 from ._columns import find_columns
 from ._steps import Step, counted, listed
@@ -79,7 +80,7 @@ def learn_recipe(
         text = f"{found}labelled and marked each." if far.any() else "Found no outliers."
         steps.append(Step("outliers", text))
     if scale in ("zscore", "robust"):
-        centres, scales = centres_and_scales(tamed[~far], scale)
+        centres, scales = centres_and_scales(Table.of(tamed[~far], "X"), scale)
         recipe = recipe._replace(centres=centres, scales=scales)
     return recipe._replace(unit_rows=scale == "rows"), far, [*steps, Step("scale", SCALES[scale])]
 

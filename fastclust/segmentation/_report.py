@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from .._extras import require
+from .._utils.extras import require
 from ._model import Segmentation
 from ._profile import MOST_SHOWN, NOTABLE, Profile, figure
 from ._steps import counted

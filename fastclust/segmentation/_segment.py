@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._typing import Array, Floats, Indices
-from .._validation import as_choice
+from .._utils.types import Array, Floats, Indices
+from .._utils.validation import as_choice
 from ._columns import as_list, choose_columns
 from ._input import as_table
 from ._methods import Clustering, Plan

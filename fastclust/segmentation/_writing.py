@@ -11,7 +11,7 @@ from typing import Any, BinaryIO
 import numpy as np
 import pandas as pd
 
-from .._typing import Array, Indices
+from .._utils.types import Array, Indices
 from ._cells import (
     ANY_NUMBER,
     NUMBER,

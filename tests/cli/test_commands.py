@@ -14,7 +14,8 @@ import pytest
 from numpy.testing import assert_array_equal
 from pyarrow import parquet
 
-from fastclust import KMeans, _progress, save
+from fastclust import KMeans, save
+from fastclust._utils import progress
 from fastclust.cli import main
 
 from ..datasets import path
@@ -142,7 +143,7 @@ def test_other_failures(run, monkeypatch):
 
 
 def test_progress_shows_on_a_terminal(run, monkeypatch, capsys):
-    monkeypatch.setattr(_progress, "DELAY", 0)
+    monkeypatch.setattr(progress, "DELAY", 0)
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     assert main(["segment", "in.csv"]) == 0
     assert "%|" in capsys.readouterr().err

@@ -56,7 +56,7 @@ def test_a_sample_estimates_the_silhouette():
     ("X", "labels", "message"),
     [
         (noise(4, 2), [0, 1], "one value for each of the 4 rows"),
-        (noise(4, 2), [0, 0, 0, 0], "labels has 1 different values"),
+        (noise(4, 2), [0, 0, 0, 0], "labels has only 1"),
         (noise(4, 2), [0, 1, 1, np.nan], "starts at row 2: labels has NaN for row 1"),
         (np.array([[0], [1], [np.inf], [2]]), [0, 1, 1, 0], "starts at row 2: X has inf at row 0"),
         (noise(0, 2), [], "X has no rows"),

@@ -12,7 +12,7 @@ from scipy.spatial.distance import squareform
 from sklearn import cluster
 
 from fastclust import HDBSCAN
-from fastclust._core.condensing import Condensed
+from fastclust._core.density.condensed_tree import Condensed
 
 from ..datasets import blobs, noise
 from ..oracles import square_distances

@@ -32,6 +32,9 @@ def test_callers_share_one_set_of_helpers():
         import threading
         from concurrent.futures import ThreadPoolExecutor
         from tests.embedding.calls import CALLS, answer
+        from fastclust._utils import parallel
+
+        parallel.processors = lambda: 3
 
         def helpers_after(name):
             answer(name, threads=3)

@@ -114,7 +114,7 @@ def test_infinite_height_cuts_but_does_not_measure():
 
 
 def test_result_that_cannot_fit(monkeypatch):
-    monkeypatch.setattr(fastclust._machine, "memory", lambda: 10**6)
+    monkeypatch.setattr(fastclust._utils.machine, "memory", lambda: 10**6)
     Z, X = ladder(1000), noise(1000, 2)
     for call in (
         lambda: fastclust.cophenet(Z),

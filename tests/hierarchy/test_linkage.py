@@ -145,7 +145,7 @@ def test_a_matrix_is_not_taken_for_points():
     [
         ([10, 7, 28, 20, 35], {}, r"5 values.*shape \(n, 1\)"),
         ([[0, 0], [1, 1], [2, np.nan]], {}, "y has NaN at row 2, column 1"),
-        ([1, np.inf, 2], {}, "inf at position 1"),
+        ([1, np.inf, 2], {"method": "ward"}, "inf at position 1"),
         ([1, -3, 2], {}, "negative distance -3.0 at position 1"),
         ([[0, 0], [1, 2], [3, 1]], {"metric": "cosine"}, "row 0 of y is all zeros"),
         ([-500, 2, 1e9], {}, "negative distance"),

@@ -1,0 +1,1 @@
+"""Reading, checking and rescaling the caller's arrays."""

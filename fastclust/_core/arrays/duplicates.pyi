@@ -1,0 +1,16 @@
+from typing_extensions import disjoint_base
+
+from ..._utils.types import Array, Indices
+from ..runtime.parallel import Team
+from .observations import Observations
+
+def hashes(team: Team, rows: Observations) -> Array: ...
+
+@disjoint_base
+class RowSet:
+    def __init__(self, team: Team, rows: Observations) -> None: ...
+    @property
+    def firsts(self) -> Indices: ...
+    @property
+    def has_duplicates(self) -> bool: ...
+    def find(self, others: Observations) -> Indices: ...

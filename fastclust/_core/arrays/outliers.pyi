@@ -1,0 +1,3 @@
+from ..._utils.types import Array, Floats
+
+def add_squared_gaps(columns: Array, ordered: Array, tail: float, totals: Floats) -> None: ...

@@ -1,0 +1,1 @@
+"""The clusters of an agglomeration, and how the distance between two is measured."""

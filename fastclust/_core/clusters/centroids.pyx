@@ -1,0 +1,60 @@
+"""Clusters that are summed up by one point each."""
+
+from fastclust._core.arrays.observations cimport Observations, read_row
+from fastclust._core.distance.euclidean cimport with_offsets
+from fastclust._core.distance.source cimport Source
+from fastclust._core.kernels.dispatch cimport SLAB
+from fastclust._core.kernels.lance_williams cimport HIGHEST, LOWEST, SPREAD
+from fastclust._core.runtime.parallel cimport Team
+
+import numpy as np
+
+
+cdef class Centroids(Clusters):
+    """Squared distances between representatives: means, midpoints, maxima or minima.
+
+    A representative is a member point plus an offset, so it keeps its digits however far the
+    data lie from the origin. With `spread`, each cluster's variance is added, which gives the
+    mean squared distance between the members of two clusters.
+    """
+
+    def __init__(self, Team team, Source source, str rule, weights, bint spread=False):
+        cdef Observations rows = <Observations?>source.points
+        if weights is not None:
+            rows = rows.take(np.arange(rows.count))  # The view's order is this object's to change.
+            self.anchors = <index*>rows.reader.order
+        offsets = np.empty((rows.count, rows.width))
+        offsets.fill(0)
+        self.points = with_offsets(rows, offsets)
+        super().__init__(team, self.points, rule, weights)
+        if spread:
+            self.form, self.traits = SPREAD, self.arena.doubles_of(self.count, 0)
+
+    cdef double between(self, index a, index b, double limit, int worker) except -1 nogil:
+        return self.adjusted(a, b, self.points.pair(a, b))
+
+    cdef void combine(self, index a, index b, index step) noexcept nogil:
+        cdef index width = self.points.width, first, count, k
+        cdef double[SLAB] row_a, row_b
+        cdef double* of_a = self.points.offsets + a * width
+        cdef double* of_b = self.points.offsets + b * width
+        cdef double share = self.share(a, b), rest = self.share(b, a), gap, square = 0
+        cdef double pull = share
+        # The union starts from its heavier half, since a light, far row would make a large offset.
+        if self.anchors and share > rest:
+            pull = rest
+            self.anchors[a], self.anchors[b] = self.anchors[b], self.anchors[a]
+            for k in range(width):
+                of_a[k], of_b[k] = of_b[k], of_a[k]
+        for first from 0 <= first < width by SLAB:
+            count = min(width - first, SLAB)
+            read_row(&self.points.points.reader, a, first, count, row_a)
+            read_row(&self.points.points.reader, b, first, count, row_b)
+            for k in range(count):
+                gap = (row_a[k] - row_b[k]) + (of_a[first + k] - of_b[first + k])
+                square += gap * gap
+                of_b[first + k] += (max(gap, 0) if self.rule == HIGHEST else
+                                    min(gap, 0) if self.rule == LOWEST else pull * gap)
+        if self.form == SPREAD:
+            self.traits[b] = share * self.traits[a] + rest * self.traits[b] + share * rest * square
+        Clusters.combine(self, a, b, step)

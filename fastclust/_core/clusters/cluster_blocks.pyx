@@ -1,0 +1,148 @@
+"""Lays clusters out for a pass over the distances between all of them."""
+
+from libc.string cimport memset
+
+from fastclust._core.kernels.lance_williams cimport COMPLETE, PLAIN, WARD, WEIGHT, aggregated
+from fastclust._core.kernels.dispatch cimport PAD, SIDE, kernels
+from fastclust._core.runtime.simd cimport round_up
+from fastclust._core.runtime.parallel cimport Task
+
+cdef enum:
+    MEMBERS = 2 * SIDE  # close a group: enough to fill tiles, and few enough to share out
+    BAND = 64  # rows of a tile of members
+
+
+cdef class ClusterBlocks:
+    """A snapshot of some clusters, in groups of up to SIDE whose members are packed together.
+
+    A cluster's place in the blocks is its position. `source` may give lower bounds in place of
+    the clusters' own distances.
+    """
+
+    def __init__(self, Clusters clusters, Source source):
+        cdef index count = (source.count if clusters.components else clusters.count) + PAD
+        cdef index members = count if clusters.singles else source.count
+        self.clusters, self.source, self.singles = clusters, source, clusters.singles
+        self.arena = Arena()
+        if not self.singles:
+            members += PAD * (members // SIDE + 1)
+            self.owners, self.shares = self.arena.indices(members), self.arena.doubles(members)
+            self.scratch = self.arena.doubles_of(clusters.team.size * BAND * SIDE, 0)
+        self.slots, self.weights = self.arena.indices(count), self.arena.doubles_of(count, 1)
+        self.ids = self.slots if self.singles else self.arena.indices(members)
+        if clusters.form != PLAIN:
+            self.traits = self.arena.doubles_of(count, 0)
+        if clusters.components:
+            self.components = self.arena.doubles_of(count, 0)
+        self.packed = source.reserve(self.arena, members)
+        self.packed.ids, self.packed.count = self.ids, members
+
+    cdef int arrange_all(self) except -1 nogil:
+        return self.arrange(self.clusters.list_live(self.slots))
+
+    cdef int arrange(self, index count) except -1 nogil:
+        """Take the clusters in the first `count` entries of `slots`."""
+        cdef index position, slot, members = 0
+        cdef Group group
+        group.first = group.count = group.start = 0
+        self.count, self.weighted = count, False
+        self.groups.clear()
+        for position in range(count):
+            slot = self.slots[position]
+            self.weights[position] = self.clusters.weights[slot]
+            self.weighted |= self.weights[position] != 1
+            if self.traits:
+                self.traits[position] = self.clusters.traits[slot]
+            if self.components:
+                self.components[position] = self.clusters.components[slot]
+            group.count += 1
+            members += self.clusters.population(slot)
+            if group.count == SIDE or members >= MEMBERS or position == count - 1:
+                group.members = self.source.cut(&self.packed, group.start, members)
+                self.groups.push_back(group)
+                group.first, group.count = position + 1, 0
+                group.start += round_up(members, PAD)
+                members = 0
+        return self.clusters.team.each(<Task>ClusterBlocks.pack_groups, self, self.groups.size(), 1)
+
+    cdef int pack_groups(self, index start, index stop, int worker) except -1 nogil:
+        cdef Group* group = &self.groups[start]
+        cdef index at = group.start, position, slot
+        for position in range(group.first, group.first + (0 if self.singles else group.count)):
+            slot = self.slots[position]
+            self.clusters.list_members(slot, self.ids + at, self.shares + at)
+            for _ in range(self.clusters.population(slot)):
+                self.owners[at] = position
+                at += 1
+        self.source.pack(&group.members)
+        return 0
+
+    cdef int measure(self, index i, ClusterBlocks other, index j, double* out, index stride,
+                     int worker) except -1 nogil:
+        """The distances from group i to group j of `other`. Rows may spill to a multiple of PAD."""
+        cdef const Group* rows = &self.groups[i]
+        cdef const Group* columns = &other.groups[j]
+        cdef index r
+        cdef Block members = rows.members
+        members.upper = self.upper and rows == columns
+        if self.singles:
+            self.source.tile(&members, &columns.members, out, stride, self.clusters.team, worker)
+        else:
+            for r in range(rows.count):
+                memset(out + r * stride, 0, columns.count * sizeof(double))
+            reduce_members(self, rows, other, columns, out, stride, worker)
+        for r in range(rows.count):
+            self.adjust(rows.first + r, other, columns.first, columns.count, out + r * stride)
+        return 0
+
+    cdef void adjust(self, index position, ClusterBlocks other, index first, index count,
+                     double* row) noexcept nogil:
+        """`Clusters.adjusted`, for a row."""
+        if self.traits:
+            kernels().rekey(self.clusters.form, row, self.traits[position], other.traits + first,
+                            count)
+        if self.clusters.rule == WARD and (self.weighted or other.weighted):
+            kernels().rekey(WEIGHT, row, self.weights[position], other.weights + first, count)
+        if self.components:
+            kernels().exclude(row, self.components[position], other.components + first, count)
+
+
+cdef int reduce_members(ClusterBlocks self, const Group* rows, ClusterBlocks other, const Group* columns,
+                        double* out, index stride, int worker) except -1 nogil:
+    """Reduce each tile while it is in cache: down the rows of a cluster, then along the columns."""
+    cdef double* tile = self.scratch + worker * BAND * SIDE
+    cdef double[SIDE] totals
+    cdef const index* owners = self.owners + rows.start
+    cdef bint largest = self.clusters.rule == COMPLETE, closes
+    cdef Block band, strip
+    cdef index left, top, run, end, at
+    for left from 0 <= left < columns.members.count by SIDE:
+        strip, at = self.source.cut(&columns.members, left, SIDE), columns.start + left
+        memset(totals, 0, sizeof(totals))
+        for top from 0 <= top < rows.members.count by BAND:
+            band, run = self.source.cut(&rows.members, top, BAND), top
+            self.source.tile(&band, &strip, tile, SIDE, self.clusters.team, worker)
+            for end in range(top + 1, top + band.count + 1):
+                closes = end == rows.members.count or owners[end] != owners[run]
+                if closes or end == top + band.count:
+                    kernels().fold(largest, totals, tile + (run - top) * SIDE, SIDE,
+                                   self.shares + rows.start + run, end - run, strip.count)
+                    if closes:
+                        scatter(largest, totals, other.owners + at, other.shares + at, strip.count,
+                                out + (owners[run] - rows.first) * stride - columns.first)
+                        memset(totals, 0, sizeof(totals))
+                    run = end
+        self.clusters.team.check(worker)
+    return 0
+
+
+cdef inline void scatter(bint largest, const double* totals, const index* owners,
+                         const double* shares, index count, double* row) noexcept nogil:
+    """KnnGraph share an owner, so four distant runs take turns, and none waits for its sum."""
+    cdef index quarter = count // 4, c, at, turn
+    for c in range(quarter):
+        for turn in range(4):
+            at = c + turn * quarter
+            row[owners[at]] = aggregated(largest, row[owners[at]], totals[at], shares[at])
+    for at in range(4 * quarter, count):
+        row[owners[at]] = aggregated(largest, row[owners[at]], totals[at], shares[at])

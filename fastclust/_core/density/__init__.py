@@ -1,0 +1,1 @@
+"""DBSCAN, and the stages of HDBSCAN that follow its spanning tree."""

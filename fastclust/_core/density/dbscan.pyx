@@ -1,0 +1,145 @@
+"""DBSCAN's three stages, over adjacencies between panels of LINE points."""
+
+from libc.float cimport DBL_EPSILON
+from libc.math cimport nextafter, sqrt
+
+from fastclust._core.runtime.simd cimport INF, LINE, lowest_bit
+from fastclust._core.runtime.strided cimport require_shape
+from fastclust._core.runtime.unionfind cimport find, unite_shared
+
+import numpy as np
+
+
+cdef double loose_limit(Source source, double radius) except -1:
+    """A Euclidean square above that of any two neighbours, however it was rounded."""
+    cdef double length = sqrt(radius) if source.is_euclidean else radius * source.enclosing()[1]
+    cdef double slack = 0
+    if source.points.originals is not None:  # The points are rounded.
+        slack = 16 * DBL_EPSILON * source.points.magnitude * sqrt(source.points.width)
+    return nextafter((length * (1 + 1e-10) + slack) ** 2, INF)
+
+
+cdef class Dbscan:
+    """Keeps nothing but a few numbers for each point. A subclass sweeps the pairs that matter.
+
+    `radius` is in the source's units. No result depends on the order in which pairs come, but
+    for the order in which a point's neighbours are weighed, and sweeps keep that fixed.
+    """
+
+    def __init__(self, Team team, Source source, double radius, double enough, weights, bint exact):
+        require_shape(weights, (source.count,))
+        self.team, self.arena, self.count, self.weights = team, Arena(), source.count, weights
+        self.radius, self.enough, self.limit = radius, enough, nextafter(radius, INF)
+        self.signed_weights = weights is not None and weights.min() < 0
+        if not exact:
+            self.source, self.limit = source, loose_limit(source, radius)
+
+    def run(self):
+        """Labels, in the order of the clusters' first core points; and which points are cores."""
+        cdef index[::1] labels = np.full(self.count, -1, np.intp)
+        cdef uint8_t[::1] cores = np.zeros(self.count, np.uint8)
+        cdef index slot, point, clusters = 0
+        cdef index* numbers = self.arena.indices(self.count)
+        self.take_stages()
+        with nogil:
+            for slot in range(LINE * self.panels):
+                if self.ids[slot] >= 0 and self.labels[slot] < self.count:
+                    labels[self.ids[slot]] = self.labels[slot]
+                    cores[self.ids[slot]] = self.masses[slot] >= self.enough
+            for point in range(self.count):
+                numbers[point] = clusters
+                clusters += labels[point] == point
+            for point in range(self.count):
+                labels[point] = numbers[labels[point]] if labels[point] >= 0 else -1
+        return labels.base, cores.base.view(bool)
+
+    cdef int take_stages(self) except -1:
+        for stage, name in [(COUNTING, "neighbours"), (LINKING, "linking"), (BORDERING, "borders")]:
+            self.team.begin(name, self.panels)
+            self.stage = stage
+            with nogil:
+                self.begin(self.stage)
+            self.sweep()
+        return 0
+
+    cdef int allocate(self, index* ids, index panels) except -1:
+        self.ids, self.panels = ids, panels
+        self.masses = self.arena.doubles_of(LINE * panels, 0)
+        self.sets = self.arena.indices_of(LINE * panels, -1)
+        self.labels = self.arena.indices_of(LINE * panels, self.count)
+        self.wanted = <uint8_t*>self.arena.take(panels)
+        self.cores = <uint8_t*>self.arena.take(panels)
+        return 0
+
+    cdef int sweep(self) except -1:
+        """Give `take` every adjacency that can matter to the wanted rows."""
+        raise NotImplementedError
+
+    cdef void begin(self, Stage stage) noexcept nogil:
+        cdef index panel, lane, slot
+        cdef uint8_t occupied, cores
+        for panel in range(self.panels):
+            occupied = cores = 0
+            for lane in range(LINE):
+                slot = LINE * panel + lane
+                occupied |= (self.ids[slot] >= 0) << lane
+                cores |= (self.masses[slot] >= self.enough) << lane
+            self.cores[panel] = cores
+            self.wanted[panel] = cores if stage == LINKING else occupied & ~cores
+        if stage == BORDERING:
+            self.number()
+
+    cdef void take(self, index rows, index columns, uint64_t adjacency) noexcept nogil:
+        cdef uint64_t lanes = self.wanted[rows], near
+        cdef index lane, row, column, root
+        if self.stage != COUNTING:
+            adjacency &= self.cores[columns] * 0x0101010101010101ULL
+        while lanes and adjacency:
+            lane = lowest_bit(lanes)
+            lanes &= lanes - 1
+            near, row = adjacency >> LINE * lane & 0xFF, LINE * rows + lane
+            root = find(self.sets, row) if near and self.stage == LINKING else row
+            while near:
+                column = LINE * columns + lowest_bit(near)
+                near &= near - 1
+                if self.stage == LINKING:
+                    if find(self.sets, column) != root and self.confirmed(row, column):
+                        root = unite_shared(self.sets, root, column)
+                elif self.stage == BORDERING:
+                    if self.labels[column] < self.labels[row] and self.confirmed(row, column):
+                        self.labels[row] = self.labels[column]
+                elif self.ids[column] >= 0 and self.confirmed(row, column):
+                    self.masses[row] += (1 if self.weights is None else
+                                         self.weights[self.ids[column]])
+                    if self.masses[row] >= self.enough and not self.signed_weights:
+                        self.wanted[rows] &= ~(1 << lane)
+                        break
+
+    cdef bint confirmed(self, index row, index column) noexcept nogil:
+        return (self.source is None
+                or self.source.pair(self.ids[row], self.ids[column]) <= self.radius)
+
+    cdef index joined_to(self, index first, index last) noexcept nogil:
+        """A slot that all core points of some panels are joined to, or DIVIDED or NO_CORES."""
+        cdef index root = NO_CORES, panel, other
+        cdef uint64_t lanes
+        for panel in range(first, last):
+            lanes = self.cores[panel]
+            while lanes:
+                other = find(self.sets, LINE * panel + lowest_bit(lanes))
+                lanes &= lanes - 1
+                if root >= 0 and other != root:
+                    return DIVIDED
+                root = other
+        return root
+
+    cdef void number(self) noexcept nogil:
+        """Label each core point with the first core point of its cluster."""
+        cdef index slot, root
+        for slot in range(LINE * self.panels):
+            if self.masses[slot] >= self.enough:
+                root = find(self.sets, slot)
+                self.labels[root] = min(self.labels[root], self.ids[slot])
+        for slot in range(LINE * self.panels):
+            if self.masses[slot] >= self.enough:
+                self.labels[slot] = self.labels[find(self.sets, slot)]

@@ -1,0 +1,1 @@
+"""Sources of distances, and the passes that write or add up all of them."""

@@ -1,0 +1,52 @@
+from fastclust._core.arrays.observations cimport Observations
+from fastclust._core.kernels.dispatch cimport Block
+from fastclust._core.kernels.transforms cimport Transform
+from fastclust._core.runtime.arena cimport Arena
+from fastclust._core.runtime.parallel cimport Team
+from fastclust._core.runtime.simd cimport index
+
+cdef enum:  # Both are costs of one pair, in nanoseconds.
+    MIRROR_COST = 1  # From here, copying a distance across the diagonal beats computing it again.
+    TALL_TILE_COST = 2  # From here tall tiles pay, since they read each column fewer times.
+
+
+cdef class Source:
+    cdef readonly index count, row_count, width
+    cdef readonly double cost
+    cdef readonly Transform transform
+    cdef readonly index point_bytes  # The size of a packed point.
+
+    # Capabilities, which the class docstring explains.
+    cdef readonly Observations points
+    cdef readonly index stored_bytes
+    cdef readonly bint is_stored, is_euclidean, is_lower_bound
+    cdef readonly double largest
+
+    cdef Source copy(self)
+    cpdef Source reduced(self)
+    cpdef Source squared(self)
+    cpdef Source screen(self)
+    cpdef Source against(self, Observations rows)
+
+    cdef Block reserve(self, Arena arena, index capacity) except *
+    cdef Block cut(self, const Block* block, index start, index count) noexcept nogil
+    cdef void pack(self, Block* block) noexcept nogil
+    cdef double pair(self, index row, index column) noexcept nogil
+    cdef int compute(self, const Block* rows, const Block* columns, double* out,
+                     index stride) except -1 nogil
+    cdef int tile(self, const Block* rows, const Block* columns, double* out, index stride,
+                  Team team, int worker) except -1 nogil
+    cdef int pack_and_tile(self, Block* rows, Block* columns, double* out, Team team,
+                           int worker) except -1 nogil
+    cdef void read_run(self, index row, index start, index count, double* out) noexcept nogil
+
+
+cdef class Packing:
+    cdef Source source
+    cdef Arena arena
+    cdef Block whole
+
+    cdef int fill(self, Team team, const index* ids, index count) except -1 nogil
+    cdef int pack_some(self, index start, index stop, int worker) except -1 nogil
+    cdef Block cut(self, index start, index count) noexcept nogil
+    cdef Block pack_rows(self, index start, const index* ids, index count) noexcept nogil

@@ -1,0 +1,1 @@
+"""The inner loops, which are compiled once for each instruction set."""

@@ -1,0 +1,97 @@
+# Compares rows, read in place, with packed k-means centres. Differences are taken first, so the
+# error is relative to each distance, wherever the data lie.
+
+from cython cimport floating
+from libc.stdint cimport uint64_t
+
+from fastclust._core.kernels.dispatch cimport BATCH, Panels
+from fastclust._core.runtime.simd cimport (
+    LANES, LINE, fvec, index, less_bits, load, lowest_bit, multiply_add, pack, splat,
+    splat_lane, store, vec, vmax, widen,
+)
+
+cdef enum:
+    VECTORS = LINE // LANES  # in a cache line
+
+
+cdef inline pack spread(const pack* _kind, const floating* row, index k) noexcept nogil:
+    if pack is vec:
+        return splat(row[k])
+    else:
+        return splat_lane(<const fvec*>row, k)
+
+
+cdef inline void measure_part(const pack* lines, int count, const floating** rows, index width,
+                              double* out, index stride) noexcept nogil:
+    """`count` vectors of each line against BATCH / count rows, so that eight sums are in flight."""
+    cdef pack[BATCH] total
+    cdef pack gap
+    cdef int halves = 1 if pack is vec or LANES == 1 else 2, r, v, half
+    cdef index step = LINE * sizeof(double) // sizeof(pack), k
+    for r in range(BATCH // count):
+        for v in range(count):
+            gap = lines[v] - spread(lines, rows[r], 0)
+            total[r * count + v] = gap * gap
+    for k in range(1, width):
+        for r in range(BATCH // count):
+            for v in range(count):
+                gap = lines[k * step + v] - spread(lines, rows[r], k)
+                total[r * count + v] = multiply_add(gap, gap, total[r * count + v])
+    for r in range(BATCH // count):
+        for v in range(count):
+            for half in range(halves):
+                store(out + r * stride + (v * halves + half) * LANES,
+                      widen(total[r * count + v], half))
+
+
+cdef inline void measure_panel(const pack* lines, index centres, const floating** rows,
+                               index width, double* out, index stride) noexcept nogil:
+    """Lanes beyond the last centre's vector are left as they are."""
+    cdef index lanes = sizeof(pack) // (sizeof(double) if pack is vec else sizeof(float))
+    cdef index vectors = (centres + lanes - 1) // lanes, v, r
+    for v in range(0, vectors - 1, 2):
+        for r from 0 <= r < BATCH by BATCH // 2:
+            measure_part(lines + v, 2, rows + r, width, out + r * stride + v * lanes, stride)
+    if vectors % 2:
+        measure_part(lines + vectors - 1, 1, rows, width, out + (vectors - 1) * lanes, stride)
+
+
+cdef inline void measure(const Panels* panels, const char** rows, uint64_t groups,
+                         double* out) noexcept nogil:
+    """The squares from BATCH rows to the centres of some groups, in rows of count * lanes."""
+    cdef index lanes = panels.lanes, width = panels.width, stride = panels.count * lanes
+    cdef index first, panel, centres
+    cdef const char* data
+    cdef double* at
+    while groups:
+        first = lowest_bit(groups) * panels.per_group
+        groups &= groups - 1
+        for panel in range(first, min(first + panels.per_group, panels.count)):
+            data = panels.data + panel * width * LINE * sizeof(double)
+            centres = lanes if VECTORS == 1 else min(panels.centres - panel * lanes, lanes)
+            at = out + panel * lanes
+            if lanes > LINE:
+                measure_panel(<const fvec*>data, min(centres, 2 * LINE), <const float**>rows, width,
+                              at, stride)
+            elif panels.is_float32:
+                measure_panel(<const vec*>data, min(centres, LINE), <const float**>rows, width, at,
+                              stride)
+            else:
+                measure_panel(<const vec*>data, min(centres, LINE), <const double**>rows, width, at,
+                              stride)
+
+
+cdef inline void save(const double* squares, index stride, index count, const double* own,
+                      const double* weights, double* savings, int* nearer) noexcept nogil:
+    """Add up what each lane would save rows on their `own` squares, and mark the lanes that do."""
+    cdef index k, r
+    cdef vec total, x
+    for r in range(count):
+        nearer[r] = 0
+    for k from 0 <= k < stride by LANES:
+        total = load(savings + k)
+        for r in range(count):
+            x = load(squares + r * stride + k)
+            total = total + weights[r] * vmax(own[r] - x, splat(0))
+            nearer[r] |= less_bits(x, splat(own[r])) << k
+        store(savings + k, total)

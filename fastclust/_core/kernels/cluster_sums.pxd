@@ -1,0 +1,71 @@
+# Rows against their own centres. The compiler vectorises these, to the same bits at any width.
+
+from cython cimport floating
+
+from fastclust._core.kernels.dispatch cimport Scatter, Total, Visit
+from fastclust._core.runtime.simd cimport LINE, index, prefetch
+
+cdef enum:
+    AHEAD = 12  # rows that are fetched early; the processor foresees the rest of a long one
+
+
+cdef inline void add_rows(const floating* rows, Scatter to, const Visit* visits, index count,
+                          int sign) noexcept nogil:
+    cdef index width = to.width, i, k
+    cdef const floating* row
+    cdef const double* centre
+    cdef Total* total
+    cdef double weight
+    for i in range(count):
+        row = rows + visits[min(i + AHEAD, count - 1)].point * width
+        for k from 0 <= k < min(width, 8 * LINE) by LINE:
+            prefetch(row + k)
+        row, centre = rows + visits[i].point * width, to.centres + visits[i].cluster * width
+        total = <Total*>(to.totals + visits[i].cluster * to.stride)
+        weight = sign * to.weights[visits[i].point] if to.weights else sign
+        total.mass += weight
+        total.count += sign * (weight != 0)
+        for k in range(width):
+            total.residual[k] += weight * (row[k] - centre[k])
+
+
+cdef inline void add(const Scatter* to, const Visit* visits, index count, int sign) noexcept nogil:
+    """Add points to their clusters' totals, or take them away."""
+    if to.is_float32:
+        add_rows(<const float*>to.rows, to[0], visits, count, sign)
+    else:
+        add_rows(<const double*>to.rows, to[0], visits, count, sign)
+
+
+cdef inline double square_gap(const floating* x, const double* centre, const double* shift,
+                              index width) noexcept nogil:
+    cdef double[LINE] totals
+    cdef index whole = width - width % LINE, k, j
+    cdef double total = 0, gap
+    if whole:
+        for j in range(LINE):
+            totals[j] = 0
+        for k from 0 <= k < whole by LINE:
+            for j in range(LINE):
+                gap = x[k + j] - centre[k + j] - shift[k + j]
+                totals[j] += gap * gap
+        for j in range(LINE):
+            total += totals[j]
+    for k in range(whole, width):
+        gap = x[k] - centre[k] - shift[k]
+        total += gap * gap
+    return total
+
+
+cdef inline void gaps(const Scatter* of, const int* labels, index start, index stop,
+                      double* out) noexcept nogil:
+    """The square from each of some points to its shifted centre."""
+    cdef index width = of.width, point, at
+    for point in range(start, stop):
+        at = labels[point] * width
+        if of.is_float32:
+            out[point] = square_gap(<const float*>of.rows + point * width, of.centres + at,
+                                    of.shifts + at, width)
+        else:
+            out[point] = square_gap(<const double*>of.rows + point * width, of.centres + at,
+                                    of.shifts + at, width)

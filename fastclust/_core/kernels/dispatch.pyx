@@ -1,0 +1,28 @@
+"""Picks the kernels for this processor, once, at import."""
+
+from cpython.pycapsule cimport PyCapsule_GetPointer
+
+from fastclust._core.runtime.simd cimport HAS_AVX2, HAS_AVX512
+
+import os
+from importlib import import_module
+
+KNOWN = ("baseline", "avx2", "avx512")
+SUPPORTED = KNOWN[:1 + HAS_AVX2 + (HAS_AVX2 and HAS_AVX512)]
+
+
+cdef str choose():
+    ceiling = os.environ.get("FASTCLUST_ISA", "").lower() or "avx512"
+    if ceiling not in KNOWN:
+        raise ValueError(f"FASTCLUST_ISA must be one of {', '.join(KNOWN)}, not {ceiling!r}")
+    return SUPPORTED[min(KNOWN.index(ceiling), len(SUPPORTED) - 1)]
+
+
+INSTRUCTION_SET = choose()
+cdef const Kernels* chosen = <Kernels*>PyCapsule_GetPointer(
+    import_module(f"fastclust._core.kernels.{INSTRUCTION_SET}").KERNELS, "kernels"
+)
+
+
+cdef const Kernels* kernels() noexcept nogil:
+    return chosen

@@ -1,0 +1,135 @@
+# Neighbour lists from the kd-tree. The points of one vector, a packet, walk the tree together,
+# each in its own lane, so that neither the walk nor the sorting is done point by point.
+
+from libc.stdint cimport uint64_t
+
+from fastclust._core.kernels.dispatch cimport Child, Lists, Nodes, Query, box_at, panel_at
+from fastclust._core.runtime.simd cimport (
+    INF, LANES, LINE, if_equal, if_less, index, lanes_min, less_bits, load, lowest_bit, splat,
+    store, vec, vmax, vmin,
+)
+from fastclust._core.kernels.kdtree_search cimport STACK, Pending, open_node
+
+cdef struct Packet:
+    const double* lines  # its lanes of a panel
+    index length
+    double* values  # a vector for each place in the lists
+    double* ids
+
+
+cdef inline vec limits_of(const Packet* packet) noexcept nogil:
+    return load(packet.values + (packet.length - 1) * LANES)
+
+
+cdef inline vec squares_to_box(const double* lines, const double* box, index width) noexcept nogil:
+    cdef vec total = splat(0), x, gap
+    cdef index k
+    for k in range(width):
+        x = load(lines + k * LINE)
+        gap = vmax(vmax(box[2 * k * LINE] - x, x - box[(2 * k + 1) * LINE]), splat(0))
+        total = total + gap * gap
+    return total
+
+
+cdef inline void squares_to_panel(const double* lines, const double* panel, index width,
+                                  vec* totals) noexcept nogil:
+    """A vector for each slot of the panel."""
+    cdef vec gap
+    cdef index k, slot
+    for slot in range(LINE):
+        totals[slot] = splat(0)
+    for k in range(width):
+        for slot in range(LINE):
+            gap = panel[k * LINE + slot] - load(lines + k * LINE)
+            totals[slot] = totals[slot] + gap * gap
+
+
+cdef inline void sift(Packet* packet, vec key, vec id) noexcept nogil:
+    """Insert a candidate in the list of each lane that wants it, working from the far end."""
+    cdef index k = (packet.length - 1) * LANES
+    cdef vec here = load(packet.values + k), here_id = load(packet.ids + k), before, before_id
+    while k:
+        before, before_id = load(packet.values + k - LANES), load(packet.ids + k - LANES)
+        store(packet.ids + k, if_less(key, here, if_less(key, before, before_id, id), here_id))
+        store(packet.values + k, vmin(here, vmax(before, key)))
+        here, here_id = before, before_id
+        k -= LANES
+    store(packet.ids, if_less(key, here, id, here_id))
+    store(packet.values, vmin(here, key))
+
+
+cdef inline void offer_panel(Packet* packet, const double* panel, index width) noexcept nogil:
+    cdef vec[LINE] keys
+    cdef double[LINE * LINE] kept
+    cdef vec x, limits = limits_of(packet)
+    cdef index slot
+    cdef uint64_t wanted = 0
+    squares_to_panel(packet.lines, panel, width, keys)
+    for slot in range(LINE):
+        x = if_equal(load(packet.lines + (width + 1) * LINE),
+                     splat(panel[(width + 1) * LINE + slot]), splat(INF), keys[slot])
+        store(kept + slot * LANES, x)
+        wanted |= (less_bits(x, limits) != 0) << slot
+    while wanted:
+        slot = lowest_bit(wanted)
+        wanted &= wanted - 1
+        sift(packet, load(kept + slot * LANES), splat(panel[(width + 1) * LINE + slot]))
+
+
+cdef inline void walk(const Nodes* tree, index width, Packet* packet, Query* query,
+                      index home) noexcept nogil:
+    """`query` is the box of the home leaf, and rules out most nodes for all lanes at once."""
+    cdef Pending[STACK] stack
+    cdef Child child
+    cdef index depth = 1, link, panel
+    stack[0] = Pending(home, 0)
+    while depth or home >= 0:
+        if not depth:
+            depth = open_node(tree, width, query, home // LINE, home % LINE, stack)
+            home = tree.parents[home // LINE]
+            continue
+        depth -= 1
+        link = stack[depth].link
+        if stack[depth].key >= query.limit or not less_bits(
+            squares_to_box(packet.lines, box_at(tree, link), width), limits_of(packet)
+        ):
+            continue
+        child = tree.children[link]
+        if not child.panels:
+            depth += open_node(tree, width, query, child.first, LINE, stack + depth)
+            continue
+        for panel in range(child.first, child.first + child.panels):
+            offer_panel(packet, panel_at(tree, panel), width)
+        query.work += child.panels * LANES
+        query.limit = -lanes_min(-limits_of(packet))
+
+
+cdef inline void list_leaf(const Nodes* tree, index link, Query* query, const Lists* lists,
+                           double* scratch) noexcept nogil:
+    """Fill the lists of a leaf's points, whose components are their numbers. `query` is its box.
+
+    `scratch` has two lines for each place in a list.
+    """
+    cdef Child leaf = tree.children[link]
+    cdef index slot, k, lane, id
+    cdef Packet packet
+    packet.length, packet.values, packet.ids = lists.length, scratch, scratch + lists.length * LINE
+    for slot from LINE * leaf.first <= slot < LINE * (leaf.first + leaf.panels) by LANES:
+        packet.lines = panel_at(tree, slot // LINE) + slot % LINE
+        for k from 0 <= k < lists.length * LANES by LANES:
+            # An empty slot wants nothing.
+            store(packet.values + k, if_less(load(packet.lines), splat(INF), splat(INF), splat(0)))
+            store(packet.ids + k, splat(-1))
+        query.limit = INF
+        if tree.width == 2:
+            walk(tree, 2, &packet, query, link)
+        elif tree.width == 3:
+            walk(tree, 3, &packet, query, link)
+        else:
+            walk(tree, tree.width, &packet, query, link)
+        for lane in range(LANES):
+            id = tree.ids[slot + lane]
+            for k in range(lists.length if id >= 0 else 0):
+                lists.values[id * lists.length + k] = packet.values[k * LANES + lane]
+                lists.ids[id * lists.length + k] = packet.ids[k * LANES + lane]
+                lists.limits[id] = packet.values[k * LANES + lane]

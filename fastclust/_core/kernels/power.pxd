@@ -1,0 +1,43 @@
+# Powers of vectors, for Minkowski distances. The relative error is under 1e-13.
+
+from fastclust._core.runtime.simd cimport (
+    exponent, if_less, mantissa, multiply_add, power_of_two, splat, vec, vmax, vmin,
+)
+
+
+cdef inline vec logarithm2(vec x) noexcept nogil:
+    """By the series of 2 atanh((m - 1) / (m + 1)), for a mantissa m within sqrt(2) of 1."""
+    cdef vec m = mantissa(x), whole = exponent(x), root2 = splat(1.4142135623730951)
+    whole = if_less(root2, m, whole + 1.0, whole)
+    m = if_less(root2, m, 0.5 * m, m)
+    cdef vec s = (m - 1.0) / (m + 1.0), series = splat(0)
+    cdef int k
+    for k in range(9, -1, -1):
+        series = multiply_add(series, s * s, splat(2.8853900817779268 / (2 * k + 1)))  # 2 / ln 2
+    return multiply_add(s, series, whole)
+
+
+cdef inline vec exponential2(vec x) noexcept nogil:
+    x = vmin(vmax(x, splat(-1023)), splat(1024))  # these give zero and infinity
+    cdef vec whole = (x + 6755399441055744.0) - 6755399441055744.0  # 1.5 * 2^52 rounds
+    cdef vec rest = (x - whole) * 0.6931471805599453, series = splat(0)
+    cdef double term = 1.0 / 479001600  # 1 / 12!
+    cdef int k
+    for k in range(12, -1, -1):
+        series = multiply_add(series, rest, splat(term))
+        term *= k
+    return series * power_of_two(whole)
+
+
+cdef inline vec power(vec x, double p) noexcept nogil:
+    return if_less(splat(0), x, exponential2(p * logarithm2(x)), x)
+
+
+cdef inline vec whole_power(vec x, int p) noexcept nogil:
+    cdef vec result = x if p & 1 else splat(1)
+    while p > 1:
+        x = x * x
+        p >>= 1
+        if p & 1:
+            result = result * x
+    return result

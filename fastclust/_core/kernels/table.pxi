@@ -1,0 +1,44 @@
+# The body of each instruction set's module.
+
+from cpython.pycapsule cimport PyCapsule_New
+
+from fastclust._core.kernels.dispatch cimport Kernels
+from fastclust._core.kernels cimport (
+    centre_distances, cluster_sums, conversion, kdtree_knn, kdtree_radius, kdtree_search,
+    nearest_centres, sweeps, tiles, top_k, transpose, unit_rows,
+)
+
+cdef Kernels table
+table.convert = conversion.convert
+table.squared_length = unit_rows.squared_length
+table.unit_rows = unit_rows.unit_rows
+table.tile = tiles.tile
+table.squares = sweeps.squares
+table.extent = sweeps.extent
+table.first_below = sweeps.first_below
+table.least = sweeps.least
+table.update = sweeps.update
+table.rekey = sweeps.rekey
+table.exclude = sweeps.exclude
+table.fold = sweeps.fold
+table.offer = top_k.offer
+table.mirror = transpose.mirror
+table.total = sweeps.total
+table.measure = centre_distances.measure
+table.judge = nearest_centres.judge
+table.label = nearest_centres.label
+table.within = sweeps.within
+table.least_above = sweeps.least_above
+table.add = cluster_sums.add
+table.gaps = cluster_sums.gaps
+table.roots = sweeps.roots
+table.save = centre_distances.save
+table.fit = kdtree_search.fit
+table.list_leaf = kdtree_knn.list_leaf
+table.near_children = kdtree_radius.near_children
+table.near_lanes = kdtree_radius.near_lanes
+table.adjacent = kdtree_radius.adjacent
+table.under = kdtree_radius.under
+table.search = kdtree_search.search
+
+KERNELS = PyCapsule_New(&table, "kernels", NULL)

@@ -1,0 +1,244 @@
+# The distances between two blocks of points.
+#
+# A patch is a few rows by two vectors of columns, held in registers. Each lane sums over the
+# coordinates in order, as SciPy does, so the direct formulas give the same bits at any width.
+
+from libc.stdint cimport uint64_t
+
+from fastclust._core.kernels.transforms cimport ROOT, Transform, transformed
+from fastclust._core.kernels.dispatch cimport (
+    BRAYCURTIS, CANBERRA, CHEBYSHEV, CITYBLOCK, HAMMING, JACCARD, MINKOWSKI, PRODUCT, PRODUCT32,
+    SLAB, SQUARES, SQUARES_BELOW, Block, Formula, Metric,
+)
+from fastclust._core.runtime.simd cimport (
+    LANES, LINE, SAFE_HIGH, fvec, if_equal, if_less, index, less_bits, load, multiply_add, pack,
+    splat, splat_lane, store, vabs, vec, vmax, vmin, vsqrt, widen,
+)
+from fastclust._core.kernels.power cimport power, whole_power
+
+cdef enum:
+    LINE_BYTES = 64
+    STRIP_BYTES = 24 << 10  # columns that stay in the first-level cache while the rows go by
+    DIRECT_ROWS = 4
+    MOST_ROWS = 8
+    PRODUCT_ROWS = 4 + 4 * (LANES // 8)  # half of the registers hold sums
+
+cdef struct Target:
+    const Metric* metric
+    const Block* rows
+    const Block* columns
+    double* out
+    index stride
+    uint64_t doubtful
+
+
+cdef inline const char* locate(const Block* block, size_t point, size_t width,
+                               size_t itemsize) noexcept nogil:
+    """The first coordinate of a point. The next is LINE_BYTES further."""
+    cdef size_t offset = point * itemsize
+    return block.data + offset // LINE_BYTES * LINE_BYTES * width + offset % LINE_BYTES
+
+
+cdef inline bint takes_roots(const Metric* metric) noexcept nogil:
+    """The commonest transform is done in the patch, where it overlaps with the next one's sums."""
+    return metric.transform == ROOT and (metric.formula == PRODUCT or metric.doubt == 0)
+
+
+cdef inline void emit(Transform transform, Target* to, index row, index column, vec value) noexcept nogil:
+    cdef vec result = transformed(transform, value), floor
+    if to.metric.doubt > 0:
+        floor = to.metric.doubt * (to.rows.norms[row] + load(to.columns.norms + column))
+        to.doubtful |= less_bits(value, floor)
+        result = if_less(value, floor, splat(-1), result)
+    store(to.out + row * to.stride + column, result)
+
+
+cdef inline vec accumulated(Formula formula, vec total, vec x, vec y, double weight) noexcept nogil:
+    cdef vec gap = x - y, size
+    if formula == SQUARES or formula == SQUARES_BELOW:
+        return total + gap * gap
+    if formula == CHEBYSHEV:
+        return vmax(total, vabs(gap))
+    if formula == HAMMING:
+        return if_equal(x, y, total, total + weight)
+    if formula == CANBERRA:
+        size = vabs(x) + vabs(y)
+        return if_less(splat(0), size, total + weight * vabs(gap) / size, total)
+    return total + weight * vabs(gap)
+
+
+cdef inline vec concluded(Formula formula, vec total, vec size, double parameter) noexcept nogil:
+    """`size` is the sum of |x + y|. Jaccard's points are 0 or 1."""
+    if formula == HAMMING:
+        return total / splat(parameter)
+    if formula == BRAYCURTIS:
+        return if_less(splat(0), total, vmin(total / size, splat(SAFE_HIGH)), total)
+    if formula == JACCARD:
+        return if_less(splat(0), total, 2.0 * total / (total + size), total)
+    return total
+
+
+cdef inline void direct_patch(Formula formula, int height, Target* to, index row,
+                              index column) noexcept nogil:
+    cdef index width = to.metric.width, k
+    cdef const double* x = <const double*>locate(to.rows, row, width, 8)
+    cdef const double* y[2]
+    cdef vec[DIRECT_ROWS][2] total, size
+    cdef vec left, right
+    cdef double weight = 1
+    cdef int r, c
+    for c in range(2):
+        y[c] = <const double*>locate(to.columns, column + c * LANES, width, 8)
+        for r in range(height):
+            total[r][c] = size[r][c] = splat(0)
+    for k in range(width):
+        if formula != SQUARES and formula != SQUARES_BELOW:
+            weight = to.metric.weights[k]
+        for r in range(height):
+            for c in range(2):
+                left, right = splat(x[k * LINE + r]), load(y[c] + k * LINE)
+                total[r][c] = accumulated(formula, total[r][c], left, right, weight)
+                size[r][c] = size[r][c] + weight * vabs(left + right)
+    for r in range(height):
+        for c in range(2):
+            left = concluded(formula, total[r][c], size[r][c], to.metric.parameter)
+            if formula == SQUARES and takes_roots(to.metric):
+                left = vsqrt(left)
+            if formula == SQUARES_BELOW:
+                right = to.rows.norms[row + r] + load(to.columns.norms + column + c * LANES)
+                left = to.metric.parameter * left - right
+            store(to.out + (row + r) * to.stride + column + c * LANES, left)
+
+
+cdef inline void minkowski_patch(Target* to, index row, index column) noexcept nogil:
+    """Gaps are divided by the largest, so that no power overflows or vanishes."""
+    cdef index width = to.metric.width, k
+    cdef const double* x = <const double*>locate(to.rows, row, width, 8)
+    cdef const double* y = <const double*>locate(to.columns, column, width, 8)
+    cdef double p = to.metric.parameter
+    cdef vec largest = splat(1e-300), total = splat(0), gap
+    for k in range(width):
+        largest = vmax(largest, vabs(x[k * LINE] - load(y + k * LINE)))
+    cdef vec scale = splat(1) / largest
+    cdef int whole = <int>p if p < 1024 and p == <int>p else 0
+    for k in range(width):
+        gap = scale * vabs(x[k * LINE] - load(y + k * LINE))
+        total = total + to.metric.weights[k] * (whole_power(gap, whole) if whole else power(gap, p))
+    store(to.out + row * to.stride + column, largest * power(total, 1 / p))
+
+
+cdef inline void product_patch(const pack* _kind, int height, Target* to, index row, index column,
+                               index start, index stop) noexcept nogil:
+    """Add coordinates start to stop of the product form to the tile."""
+    cdef int itemsize = 8 if pack is vec else 4, r, c, half
+    cdef int lanes = sizeof(pack) // itemsize, step = LINE_BYTES // sizeof(pack)
+    cdef index width = to.metric.width, k, at
+    cdef const pack* x = <const pack*>locate(to.rows, row, width, itemsize)
+    cdef const pack* y[2]
+    cdef pack[MOST_ROWS][2] total
+    cdef double* out
+    cdef vec before
+    cdef bint rooted = pack is vec and stop == width and takes_roots(to.metric)
+    for c in range(2):
+        y[c] = <const pack*>locate(to.columns, column + c * lanes, width, itemsize)
+        for r in range(height):
+            total[r][c] = splat_lane(x + start * step, r) * y[c][start * step]
+    for k in range(start + 1, stop):
+        for r in range(height):
+            for c in range(2):
+                total[r][c] = multiply_add(splat_lane(x + k * step, r), y[c][k * step], total[r][c])
+    for r in range(height):
+        out = to.out + (row + r) * to.stride
+        for c in range(2):
+            for half in range(lanes // LANES):
+                at = column + c * lanes + half * LANES
+                before = (load(out + at) if start else
+                          to.rows.norms[row + r] + load(to.columns.norms + at))
+                before = multiply_add(splat(to.metric.parameter), widen(total[r][c], half), before)
+                if rooted:
+                    emit(ROOT, to, row + r, at, before)
+                else:
+                    store(out + at, before)
+
+
+cdef inline void patch(Formula formula, int height, Target* to, index row, index column,
+                       index start, index stop) noexcept nogil:
+    if formula == PRODUCT:
+        product_patch(<const vec*>NULL, height, to, row, column, start, stop)
+    elif formula == PRODUCT32:
+        product_patch(<const fvec*>NULL, height, to, row, column, start, stop)
+    elif formula == MINKOWSKI:
+        minkowski_patch(to, row, column)
+        minkowski_patch(to, row, column + LANES)
+    else:
+        direct_patch(formula, height, to, row, column)
+
+
+cdef inline void band(Formula formula, int height, Target* to, index row, index first, index last,
+                      index start, index stop) noexcept nogil:
+    """Fill `height` rows from column `first` to `last`, and transform them while they are in cache."""
+    cdef index step = 2 * (sizeof(fvec) // 4 if formula == PRODUCT32 else <size_t>LANES)
+    first = max(first, row - row % step) if to.rows.upper else first
+    cdef index column = first, r
+    while column < last:
+        patch(formula, height, to, row, column, start, stop)
+        column += step
+    if formula == PRODUCT32 or stop < to.metric.width or takes_roots(to.metric):
+        return
+    if to.metric.transform or to.metric.doubt > 0:
+        for r in range(row, row + height):
+            for column from first <= column < last by LANES:
+                emit(to.metric.transform, to, r, column, load(to.out + r * to.stride + column))
+
+
+cdef inline void cover(Formula formula, int height, Target* to) noexcept nogil:
+    cdef index width = to.metric.width, rows = to.rows.count, columns = to.columns.count
+    cdef index slab = min(width, SLAB) if formula == PRODUCT or formula == PRODUCT32 else width
+    cdef index unit = 32 if formula == PRODUCT32 else 16
+    cdef index strip = unit * max(STRIP_BYTES // (2 * LINE_BYTES * slab), 1)
+    cdef index start = 0, stop, first, last, row
+    while start < width:
+        stop, first = min(start + slab, width), 0
+        while first < columns:
+            last, row = min(first + strip, columns), 0
+            while row + height <= rows:
+                band(formula, height, to, row, first, last, start, stop)
+                row += height
+            for row in range(row, rows):
+                band(formula, 1, to, row, first, last, start, stop)
+            first = last
+        start = stop
+
+
+cdef inline int tile(const Metric* metric, const Block* rows, const Block* columns, double* out,
+                     index stride) except -1 nogil:
+    """Fill `out`, and tell whether any entry may be in doubt."""
+    cdef Metric own_metric = metric[0]  # copies, which no store to `out` can alias
+    cdef Block own_rows = rows[0], own_columns = columns[0]
+    cdef Target to = Target(&own_metric, &own_rows, &own_columns, out, stride, 0)
+    if metric.formula == SQUARES:
+        cover(SQUARES, DIRECT_ROWS, &to)
+    elif metric.formula == SQUARES_BELOW:
+        cover(SQUARES_BELOW, DIRECT_ROWS, &to)
+    elif metric.formula == PRODUCT:
+        cover(PRODUCT, PRODUCT_ROWS, &to)
+    elif metric.formula == PRODUCT32:
+        cover(PRODUCT32, PRODUCT_ROWS, &to)
+    elif metric.formula == CITYBLOCK:
+        cover(CITYBLOCK, DIRECT_ROWS, &to)
+    elif metric.formula == CHEBYSHEV:
+        cover(CHEBYSHEV, DIRECT_ROWS, &to)
+    elif metric.formula == HAMMING:
+        cover(HAMMING, DIRECT_ROWS, &to)
+    elif metric.formula == CANBERRA:
+        cover(CANBERRA, DIRECT_ROWS, &to)
+    elif metric.formula == JACCARD:
+        cover(JACCARD, DIRECT_ROWS, &to)
+    elif metric.formula == BRAYCURTIS:
+        cover(BRAYCURTIS, DIRECT_ROWS, &to)
+    elif metric.formula == MINKOWSKI:
+        cover(MINKOWSKI, 1, &to)
+    else:
+        with gil:
+            raise NotImplementedError(f"no kernel computes formula {metric.formula}")
+    return to.doubtful != 0

@@ -1,0 +1,1 @@
+"""k-means: seeding, assignment and Lloyd's iterations."""

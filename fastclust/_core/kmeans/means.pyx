@@ -1,0 +1,136 @@
+"""The means of labelled points."""
+
+from libc.math cimport fabs
+from libc.string cimport memset
+
+from fastclust._core.arrays.float_rows cimport rows_of
+from fastclust._core.kernels.dispatch cimport Visit, kernels
+from fastclust._core.runtime.simd cimport round_up
+from fastclust._core.runtime.parallel cimport Task
+from fastclust._core.runtime.strided cimport require_shape
+
+import numpy as np
+
+cdef enum:
+    CANCELLATION = 1000  # how far sums may shrink before they are taken again
+
+
+cdef class Means:
+    """Keeps for each cluster the weighted sum of its points' gaps from its centre.
+
+    Gaps are small wherever the data lie, and a point that changes cluster costs two updates.
+    `labels` and the float64 `centres` are the caller's arrays, and are changed in place.
+    """
+
+    def __init__(self, Team team, points, weights, labels, centres):
+        self.team, self.arena, self.points, self.rows = team, Arena(), points, rows_of(points)
+        require_shape(weights, (self.rows.count,))
+        require_shape(labels, (self.rows.count,))
+        require_shape(centres, (len(centres), self.rows.width))
+        self.weights, self.labels, self.centres = weights, labels, centres
+        self.count, self.chunks = len(centres), (self.rows.count + CHUNK - 1) // CHUNK
+        self.shifts = np.zeros(centres.shape)
+        cdef index stride = round_up(sizeof(Total) + self.rows.width * sizeof(double), 128)
+        self.scatter = Scatter(
+            self.rows.width, self.rows.is_float32, self.rows.data, NULL, &self.centres[0, 0],
+            &self.shifts[0, 0],
+            <char*>self.arena.doubles_of(self.count * stride // sizeof(double), 0), stride,
+        )
+        if weights is not None:
+            self.scatter.weights = &self.weights[0]
+        for cluster in range(self.count):
+            self.total(cluster).residual = <double*>(self.total(cluster) + 1)
+        self.moves = <Move*>self.arena.take(self.rows.count * sizeof(Move))
+        self.move_counts = self.arena.indices_of(self.chunks, 0)
+
+    def offsets(self):
+        """Add up all the points. Returns each cluster's mean less its centre."""
+        cdef double[:, ::1] offsets = np.empty((self.count, self.rows.width))
+        cdef index cluster, k
+        with nogil:
+            self.sum_afresh()
+            for cluster in range(self.count):
+                for k in range(self.rows.width):
+                    offsets[cluster, k] = self.total(cluster).residual[k] / self.total(cluster).mass
+        return offsets.base
+
+    def squares(self, offsets=None):
+        """The squared distance of each point from its centre, plus that centre's offset."""
+        if offsets is not None:
+            require_shape(offsets, (self.count, self.rows.width))
+            self.shifts = offsets
+            self.scatter.shifts = &self.shifts[0, 0]
+        with nogil:
+            self.measure()
+        return self.measured.base
+
+    cdef void clear(self, index cluster) noexcept nogil:
+        cdef Total* total = self.total(cluster)
+        total.mass, total.wear, total.count = 0, 0, 0
+        memset(total.residual, 0, self.rows.width * sizeof(double))
+
+    cdef int sum_afresh(self) except -1 nogil:
+        cdef index point, cluster
+        for cluster in range(self.count):
+            self.clear(cluster)
+        for point in range(self.rows.count):
+            self.moves[point] = Move(point, -1, self.labels[point])
+        for point from 0 <= point < self.rows.count by CHUNK:
+            self.move_counts[point // CHUNK] = min(self.rows.count - point, CHUNK)
+        return self.apply_moves()
+
+    cdef int apply_moves(self) except -1 nogil:
+        """Each cluster is summed by one worker in the order of the moves, however they divide."""
+        cdef index moves = 0, chunk
+        for chunk in range(self.chunks):
+            moves += self.move_counts[chunk]
+        cdef index workers = self.team.size if moves * self.rows.width > 8 * CHUNK else 1
+        return self.team.each(<Task>Means.apply_moves_to, self, self.count,
+                              (self.count + workers - 1) // workers)
+
+    cdef int apply_moves_to(self, index first, index last, int worker) except -1 nogil:
+        cdef Visit[CHUNK + 1] joining, leaving
+        cdef Move move
+        cdef index chunk, joiners, leavers
+        cdef size_t span = last - first
+        for chunk in range(self.chunks):
+            joiners = leavers = 0
+            for move in self.moves[chunk * CHUNK:chunk * CHUNK + self.move_counts[chunk]]:
+                joining[joiners] = Visit(move.point, move.target)  # no branch to mispredict
+                leaving[leavers] = Visit(move.point, move.source)
+                joiners += <size_t>(move.target - first) < span
+                leavers += <size_t>(move.source - first) < span
+            kernels().add(&self.scatter, leaving, leavers, -1)
+            kernels().add(&self.scatter, joining, joiners, 1)
+            if chunk % 16 == 15:
+                self.team.check(worker)
+        return 0
+
+    cdef bint recentre(self, index cluster) noexcept nogil:
+        """Move a centre to its mean, in the points' precision, and tell if its sums are worn out.
+
+        What rounding keeps the centre from taking stays in the residual. But sums that were once
+        far larger than they are now, as when an outlier has passed through, have lost digits.
+        """
+        cdef Total* total = self.total(cluster)
+        cdef double new, step, size = 0
+        cdef index k
+        if not total.count:
+            return False
+        for k in range(self.rows.width if total.mass > 0 else 0):
+            new = self.centres[cluster, k] + total.residual[k] / total.mass
+            new = <float>new if self.rows.is_float32 else new
+            step, self.centres[cluster, k] = new - self.centres[cluster, k], new
+            total.residual[k] -= total.mass * step
+            total.wear, size = max(total.wear, total.mass * fabs(step)), max(size, fabs(new))
+        return total.mass <= 0 or total.wear > CANCELLATION * total.mass * size
+
+    cdef int measure(self) except -1 nogil:
+        """Fill `measured` with each point's square to its centre."""
+        with gil:
+            self.measured = np.empty(self.rows.count)
+        return self.team.each(<Task>Means.measure_some, self, self.rows.count, CHUNK)
+
+    cdef int measure_some(self, index start, index stop, int worker) except -1 nogil:
+        kernels().gaps(&self.scatter, &self.labels[0], start, stop, &self.measured[0])
+        return 0

@@ -1,0 +1,1 @@
+"""Hierarchical clustering: the orders of merging, and the finders that they ask."""

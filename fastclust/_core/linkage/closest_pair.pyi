@@ -1,0 +1,3 @@
+from .finder import Finder
+
+def merge_closest_first(finder: Finder) -> None: ...

@@ -1,0 +1,125 @@
+"""Finds nearest clusters in a kd-tree of their centroids."""
+
+from libc.float cimport DBL_EPSILON
+from libc.math cimport sqrt
+
+from fastclust._core.clusters.centroids cimport Centroids
+from fastclust._core.clusters.clusters cimport Clusters
+from fastclust._core.kernels.lance_williams cimport WARD, WEIGHT
+from fastclust._core.kernels.transforms cimport IDENTITY
+from fastclust._core.neighbors.kdtree cimport KdTree
+from fastclust._core.kernels.dispatch cimport MAX_WIDTH, Least, Query
+from fastclust._core.linkage.finder cimport Finder
+from fastclust._core.runtime.simd cimport INF, LINE, index
+from fastclust._core.runtime.parallel cimport Task
+
+cdef enum:
+    REFIT_SHARE = 32  # merges in one round, as a fraction of the tree, that make a refit cheaper
+
+cdef double TOLERANCE = 1e-11  # relative, of a key that is taken for the distance
+
+cdef struct Search:
+    Query query
+    void* clusters
+    index a
+    int worker
+    bint rooted
+    double slack  # bounds the error in the root of a key
+    double trusted  # keys from here are distances
+    Least best
+
+
+cdef int consider(Query* query, index b, double key) except -1 nogil:
+    cdef Search* search = <Search*>query
+    cdef double distance = key
+    if key < search.trusted:
+        distance = (<Clusters>search.clusters).between(
+            search.a, b, search.best.value, search.worker
+        )
+    if distance < search.best.value:
+        search.best = Least(b, distance)
+        if key < search.trusted:
+            distance = ((distance if search.rooted else sqrt(distance)) + search.slack) ** 2
+        query.limit = distance
+    return 0
+
+
+cdef class KdTreeFinder(Finder):
+    """The tree's key bounds the distance of two clusters from below, and `between` settles it.
+
+    The key comes from `centroids`. Where those are the clusters themselves, it differs from the
+    distance only by rounding. Otherwise it is Jensen's inequality: no mean distance is under the
+    distance of the means, and no maximum square is under the mean square.
+
+    The finder is spent at `goal` clusters, or once `between` has cost `budget` pairs.
+    """
+
+    cdef KdTree tree
+    cdef Centroids centroids
+    cdef index built, goal, steps_done
+    cdef double budget
+
+    def __init__(self, Clusters clusters, Centroids centroids, KdTree tree, index goal=1,
+                 double budget=INF):
+        super().__init__(clusters)
+        self.tree, self.centroids, self.goal, self.budget = tree, centroids, goal, budget
+        tree.points = tree.splitter.points = centroids.points
+        self.built = clusters.count
+        with nogil:
+            tree.label(centroids.weights if clusters.rule == WARD else centroids.traits)
+
+    cdef int nearest(self, index a, Least* found, int worker) except -1 nogil:
+        cdef double[MAX_WIDTH] position
+        cdef const double* point = self.tree.point(self.tree.slots[a])
+        cdef double trait = point[LINE * self.tree.nodes.width], norm = 0
+        cdef bint ward = self.clusters.rule == WARD
+        cdef Search search
+        for k in range(self.tree.nodes.width):
+            position[k] = point[LINE * k]
+            norm += position[k] * position[k]
+        search.query = Query(&position[0], &position[0], WEIGHT if ward else self.centroids.form,
+                             trait, a, INF, consider, 0)
+        search.clusters, search.a, search.worker = <void*>self.clusters, a, worker
+        search.rooted, search.best = self.clusters.source.transform != IDENTITY, Least(-1, INF)
+        # The tree holds rounded positions. Ward's factor is under twice either weight.
+        search.slack = 8 * DBL_EPSILON * sqrt(norm * 2 * trait if ward else norm)
+        search.trusted = (search.slack / TOLERANCE) ** 2 if self.clusters is self.centroids else INF
+        self.tree.search_from(a, &search.query, worker)
+        found[0] = search.best
+        return 0
+
+    cdef int merge(self, index a, index b, double height) except -1 nogil:
+        self.clusters.record(a, b, height)
+        return 0
+
+    cdef int tidy(self) except -1 nogil:
+        cdef index steps = self.count - self.clusters.count, end
+        if steps == self.steps_done + 1:
+            self.combine(0, 1, 0)
+        else:
+            self.team.each(<Task>KdTreeFinder.combine, self, steps - self.steps_done, 1024)
+        self.spent = self.clusters.count <= self.goal or self.clusters.effort() > self.budget
+        if 3 * self.clusters.count <= self.built:
+            self.built = self.clusters.count
+            self.tree.rebuild()
+        elif REFIT_SHARE * (steps - self.steps_done) >= self.built:
+            self.tree.refit()
+        else:
+            for end in range(2 * self.steps_done, 2 * steps):
+                self.tree.refit_above(self.tree.slots[self.clusters.end_items[end]])
+        self.steps_done = steps
+        return 0
+
+    cdef int combine(self, index start, index stop, int worker) except -1 nogil:
+        """The union takes the slot of its heavier half, whose box it will stretch the least."""
+        cdef index step, a, b
+        for step in range(self.steps_done + start, self.steps_done + stop):
+            a, b = self.clusters.end_items[2 * step], self.clusters.end_items[2 * step + 1]
+            if self.centroids.weights[a] > self.centroids.weights[b]:
+                self.tree.slots[a], self.tree.slots[b] = self.tree.slots[b], self.tree.slots[a]
+            self.clusters.combine(a, b, step)
+            if self.centroids is not self.clusters:
+                self.centroids.combine(a, b, step)
+            self.tree.remove(a)
+            self.tree.place(b, self.tree.slots[b])
+        return 0

@@ -1,0 +1,3 @@
+from .finder import Finder
+
+def nn_chain(finder: Finder, deep: bool = False) -> None: ...

@@ -1,0 +1,62 @@
+"""The nearest-neighbour chain, for reducible rules.
+
+Under a reducible rule a merge never brings a cluster nearer to a third. Then two clusters may
+merge as soon as neither has anything nearer, and the tree does not depend on the order.
+"""
+
+from fastclust._core.kernels.dispatch cimport Least
+from fastclust._core.kernels.lance_williams cimport WARD
+from fastclust._core.linkage.finder cimport CHECK_EVERY, Finder
+from fastclust._core.runtime.arena cimport Arena
+from fastclust._core.runtime.simd cimport index
+
+cdef enum State:
+    FREE
+    CHAINED
+    STUCK  # its nearest neighbour, or one further down its chain, cannot be proven
+
+
+def nn_chain(Finder finder, bint deep=False):
+    """The nearest-neighbour chain: step to ever nearer neighbours until two are each other's.
+
+    A tie goes to the previous cluster in the chain, and then to the finder's choice. The chain
+    starts from the lowest position; or if `deep`, from the last cluster made, so that few merged
+    clusters are alive at a time. It merges all that the finder can prove.
+    """
+    cdef Arena arena = Arena()
+    cdef index* chain = arena.indices(finder.count)
+    cdef double* links = arena.doubles(finder.count)  # to the previous cluster in the chain
+    cdef index* states = arena.indices_of(finder.count, FREE)
+    cdef index length = 0, start = 0, steps = 0, a, b
+    cdef Least found
+    deep &= finder.clusters.rule != WARD  # which merges small clusters first, in any order
+    with nogil:
+        while finder.clusters.count > 1 and not finder.spent:
+            if length == 0:
+                while start < finder.count and (states[start] == STUCK or not finder.holds(start)):
+                    start += 1
+                if start == finder.count:
+                    break
+                chain[0], states[start], length = start, CHAINED, 1
+            a = chain[length - 1]
+            finder.nearest(a, &found, 0)
+            # A neighbour from inside the chain can be nearer than the last link only by rounding.
+            if length > 1 and (found.value >= links[length - 1]
+                               or found.at >= 0 and states[found.at] == CHAINED):
+                length -= 2
+                b = chain[length]
+                states[a] = states[b] = FREE
+                finder.merge(min(a, b), max(a, b), links[length + 1])
+                finder.tidy()
+                if deep and length == 0:
+                    chain[0], states[max(a, b)], length = max(a, b), CHAINED, 1
+            elif found.at < 0 or states[found.at] == STUCK:
+                while length:
+                    length -= 1
+                    states[chain[length]] = STUCK
+            else:
+                chain[length], links[length], states[found.at] = found.at, found.value, CHAINED
+                length += 1
+            steps += 1
+            if steps % CHECK_EVERY == 0:
+                finder.report()

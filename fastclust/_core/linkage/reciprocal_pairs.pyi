@@ -1,0 +1,3 @@
+from .finder import Finder
+
+def merge_in_rounds(finder: Finder) -> None: ...

@@ -1,0 +1,59 @@
+"""Turns merges, each named by one point from either side, into a linkage matrix."""
+
+from libcpp.algorithm cimport sort
+
+from fastclust._core.runtime.arena cimport Arena
+from fastclust._core.runtime.parallel cimport Team
+from fastclust._core.runtime.simd cimport index, prefetch
+from fastclust._core.runtime.strided cimport require_shape
+from fastclust._core.runtime.unionfind cimport find, unite
+
+import numpy as np
+
+cdef enum:
+    PREFETCH_ROWS = 16  # The sets of a merge are fetched this far ahead, since they lie anywhere.
+    CHECK_EVERY = 1 << 16  # This many merges take a few milliseconds.
+
+
+cdef index[::1] stable_order(heights):
+    """NumPy's default sort is several times faster than its stable one, so ties are mended after."""
+    cdef const double[::1] values = heights
+    cdef index[::1] order = heights.argsort()
+    cdef index count = order.shape[0], start = 0, stop
+    with nogil:
+        for stop in range(1, count + 1):
+            if stop == count or values[order[stop]] != values[order[start]]:
+                sort(&order[start], &order[0] + stop)
+                start = stop
+    return order
+
+
+def linkage_matrix(Team team, const index[:, ::1] ends, heights, bint by_height):
+    """The rows are in the order of the merges, or else stably sorted by height.
+
+    Where SciPy's rounding is kept, a merge can fall just below one that it depends on. The three
+    clusters are then tied, and the sets that the two points are in by then make SciPy's tree.
+    """
+    cdef Arena arena = Arena()
+    cdef index merges = ends.shape[0], row, a, b
+    require_shape(heights, (merges,))
+    cdef const double[::1] values = heights
+    cdef const index[::1] order = stable_order(heights) if by_height else np.arange(merges)
+    cdef index* sets = arena.indices_of(merges + 1, -1)
+    cdef index* nodes = arena.ascending(merges + 1)  # The node of the tree that each root names.
+    cdef double[:, ::1] Z = np.empty((merges, 4))
+    with nogil:
+        for row in range(merges):
+            Z[row, 0], Z[row, 1] = ends[order[row], 0], ends[order[row], 1]
+            Z[row, 2] = values[order[row]]
+        for row in range(merges):
+            for a in range(2 if row + PREFETCH_ROWS < merges else 0):
+                prefetch(sets + <index>Z[row + PREFETCH_ROWS, a])
+                prefetch(nodes + <index>Z[row + PREFETCH_ROWS, a])
+            a, b = find(sets, <index>Z[row, 0]), find(sets, <index>Z[row, 1])
+            Z[row, 0], Z[row, 1] = min(nodes[a], nodes[b]), max(nodes[a], nodes[b])
+            Z[row, 3] = -(sets[a] + sets[b])
+            nodes[unite(sets, a, b)] = merges + 1 + row
+            if row % CHECK_EVERY == CHECK_EVERY - 1:
+                team.check(0)
+    return Z.base

@@ -1,0 +1,1 @@
+"""Minimum spanning trees, for single linkage and HDBSCAN."""

@@ -1,0 +1,188 @@
+"""The rounds of Boruvka's algorithm."""
+
+from libc.stdint cimport uint64_t
+
+from fastclust._core.kernels.lance_williams cimport REACH, keyed
+from fastclust._core.kernels.dispatch cimport Lists
+from fastclust._core.runtime.simd cimport INF, LINE, lowest_bit, prefetch
+from fastclust._core.distance.source cimport Source
+from fastclust._core.runtime.parallel cimport Task, Team
+from fastclust._core.runtime.strided cimport require_shape
+from fastclust._core.runtime.unionfind cimport find, unite
+
+cdef enum:
+    GRAIN = 4096  # points or roots in a chunk
+    RUN = 64  # points whose lists are fetched together
+
+cdef double USED_UP = -INF  # in place of a list's limit
+
+
+cdef class Boruvka(Clusters):
+    """Each round, every component that can prove its shortest way out takes it.
+
+    Edges that would close a cycle are all of one length, so dropping any of them is right. With
+    `cores`, in the source's units, an edge is at least as long as the core of either end.
+    """
+
+    def __init__(self, Team team, Source source, const double[::1] cores=None):
+        super().__init__(team, source, "single", None)
+        cdef index count = self.count
+        self.sets, self.roots = self.arena.indices_of(count, -1), self.arena.ascending(count)
+        self.components = self.arena.doubles(count)
+        self.proposals = <int*>self.arena.take(count * sizeof(int))
+        self.out_edges = <Least*>self.arena.take(count * sizeof(Least))
+        self.best = <Least*>self.arena.take(count * sizeof(Least))
+        for point in range(count):
+            self.components[point] = point
+            self.out_edges[point], self.best[point] = Least(-1, 0), Least(-1, INF)
+        if cores is not None:
+            require_shape(cores.base, (count,))
+            self.form, self.traits = REACH, self.arena.doubles(count)
+            for point in range(count):
+                self.traits[point] = cores[point]
+
+    def measure_again(self):
+        """Give the edges the lengths that `pair` gives, to the last bit."""
+        cdef index edge, a, b
+        with nogil:
+            for edge in range(self.source.count - 1):
+                a, b = self.end_items[2 * edge], self.end_items[2 * edge + 1]
+                self.height_items[edge] = self.adjusted(a, b, self.source.pair(a, b))
+
+    cdef void read_lists(self, index start, index stop) noexcept nogil:
+        """Renew the out_edges that have fallen inside their components, as far as the lists can."""
+        cdef int[RUN + 1] stale
+        cdef Lists* lists = &self.neighbours.lists
+        cdef index first, point, other, count, i
+        cdef bint inside
+        for first from start <= first < stop by RUN:
+            count = 0
+            for point in range(first, min(first + RUN, stop)):  # no branch to mispredict
+                other = self.out_edges[point].at
+                inside = self.components[point if other < 0 else other] == self.components[point]
+                self.out_edges[point].at, stale[count] = other | -<index>inside, point
+                count += inside & (lists.limits[point] != USED_UP)
+            for i in range(count):
+                prefetch(lists.values + stale[i] * lists.length)
+                prefetch(lists.ids + stale[i] * lists.length)
+            for i in range(count):
+                read_list(self, lists, stale[i])
+
+    cdef int read_and_propose(self, index start, index stop, int worker) except -1 nogil:
+        cdef Proposals chunk
+        cdef index point
+        self.read_lists(start, stop)
+        self.open_proposals(&chunk, start)
+        for point in range(start, stop):
+            self.propose(&chunk, point)
+        self.close_proposals(&chunk, stop)
+        return 0
+
+    cdef void accept_proposals(self) noexcept nogil:
+        """Improve each component's best out_edge, which may be a mere bound, by the proposals."""
+        cdef index at = 0, point
+        cdef Least* best
+        while at < self.source.count:
+            point = self.proposals[at]
+            at = -point if point < 0 else at + 1
+            if point >= 0:
+                best = self.best + <index>self.components[point]
+                if beats(self.out_edges[point], best.value):
+                    best[0] = Least(point if self.out_edges[point].at >= 0 else -1,
+                                    self.out_edges[point].value)
+
+    cdef int take_proven_edges(self) except -1 nogil:
+        """A round on the lists alone. A component with a bound under its best out_edge must wait."""
+        self.team.each(<Task>Boruvka.read_and_propose, self, self.source.count, GRAIN)
+        self.accept_proposals()
+        return self.join()
+
+    cdef void take(self, index point, index other, double length) noexcept nogil:
+        """Add an edge, unless it closes a cycle. Each edge retires a root, whose place it takes."""
+        cdef index a = find(self.sets, <index>self.components[point])
+        cdef index b = find(self.sets, <index>self.components[other])
+        if a == b:
+            return
+        cdef index place = a + b - unite(self.sets, a, b)
+        self.end_items[2 * place], self.end_items[2 * place + 1] = point, other
+        self.height_items[place] = length
+
+    cdef int join(self) except -1 nogil:
+        """Take the best out_edges, and component each point with its new root."""
+        cdef index i, point, root, kept = 0
+        self.team.each(<Task>Boruvka.join_nearby, self, self.count, GRAIN)
+        for i in range(self.count):
+            point = self.best[self.roots[i]].at
+            if point >= 0:
+                self.take(point, self.out_edges[point].at, self.out_edges[point].value)
+        self.team.each(<Task>Boruvka.find_roots, self, self.count, GRAIN)
+        self.team.each(<Task>Boruvka.set_components, self, self.source.count, GRAIN)
+        for i in range(self.count):
+            root = self.roots[kept] = self.roots[i]
+            self.best[root] = Least(-1, INF)
+            kept += self.sets[root] < 0
+        self.count = kept
+        self.team.done.store(self.source.count - self.count)
+        return self.team.check(0)
+
+    cdef int join_nearby(self, index start, index stop, int worker) except -1 nogil:
+        """Take the edges that stay among a run of the roots, whose sets no other chunk touches."""
+        cdef index lowest = self.roots[start], highest = self.roots[stop - 1], i, point
+        for i in range(start, stop):
+            point = self.best[self.roots[i]].at
+            if point >= 0 and lowest <= self.components[self.out_edges[point].at] <= highest:
+                self.take(point, self.out_edges[point].at, self.out_edges[point].value)
+                self.best[self.roots[i]].at = -1
+        return 0
+
+    cdef int find_roots(self, index start, index stop, int worker) except -1 nogil:
+        cdef index i
+        for i in range(start, stop):
+            self.best[self.roots[i]].at = find(self.sets, self.roots[i])
+        return 0
+
+    cdef int set_components(self, index start, index stop, int worker) except -1 nogil:
+        cdef index point
+        for point in range(start, stop):
+            self.components[point] = self.best[<index>self.components[point]].at
+        return 0
+
+    cdef void conclude(self) noexcept nogil:
+        """Move the last edge into the one place that has none."""
+        cdef index root = find(self.sets, 0), last = self.source.count - 1
+        if root < last:
+            self.end_items[2 * root] = self.end_items[2 * last]
+            self.end_items[2 * root + 1] = self.end_items[2 * last + 1]
+            self.height_items[root] = self.height_items[last]
+
+
+cdef inline void read_list(Boruvka self, Lists* lists, index point) noexcept nogil:
+    cdef const double* values = lists.values + point * lists.length
+    cdef const double* ids = lists.ids + point * lists.length
+    cdef double radius = max(lists.limits[point], self.traits[point] if self.traits else 0), length
+    cdef Least found = Least(-1, INF)
+    cdef index first, at, other
+    cdef uint64_t outside
+    for first from 0 <= first < lists.length by LINE:
+        outside = 0
+        for at in range(first, min(first + LINE, lists.length)):
+            other = <index>ids[at]
+            outside |= (self.components[point if other < 0 else other] != self.components[point]) << at - first
+        while outside:
+            at = first + lowest_bit(outside)
+            length, other = values[at], <index>ids[at]
+            if length >= found.value:
+                break
+            if not self.neighbours.exact:
+                length = self.source.pair(point, other)
+            if self.traits:
+                length = keyed(REACH, length, self.traits[point], self.traits[other])
+            if length < found.value:
+                found = Least(other, length)
+            outside &= outside - 1 if length > values[at] else 0
+        if found.value <= values[min(first + LINE, lists.length) - 1]:
+            break
+    if found.at >= 0 and found.value <= radius:
+        self.out_edges[point] = found
+    else:
+        self.out_edges[point].value, lists.limits[point] = radius, USED_UP

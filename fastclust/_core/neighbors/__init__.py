@@ -1,0 +1,1 @@
+"""Nearest-neighbour searches, by a kd-tree or by tiles of distances."""

@@ -1,0 +1,17 @@
+from fastclust._core.runtime.arena cimport Arena
+from fastclust._core.clusters.cluster_blocks cimport ClusterBlocks
+from fastclust._core.distance.euclidean cimport Euclidean
+from fastclust._core.runtime.simd cimport index
+
+
+cdef class Balls:
+    cdef ClusterBlocks blocks
+    cdef Euclidean points
+    cdef Arena arena
+    cdef double* centres  # by group and ball
+    cdef double* radii
+    cdef double* lightest  # by group: the least weight
+    cdef double* scratch
+
+    cdef int enclose(self, index group, index stop, int worker) except -1 nogil
+    cdef bint apart(self, index i, index j, double limit) noexcept nogil

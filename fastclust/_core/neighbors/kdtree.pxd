@@ -1,0 +1,46 @@
+from libcpp.vector cimport vector
+
+from fastclust._core.runtime.arena cimport Arena
+from fastclust._core.kernels.dispatch cimport Nodes, Query, box_at, panel_at
+from fastclust._core.distance.euclidean cimport Euclidean
+from fastclust._core.runtime.simd cimport LINE, index
+from fastclust._core.neighbors.kdtree_build cimport Splitter
+from fastclust._core.runtime.parallel cimport Team
+
+
+cdef class KdTree:
+    cdef Team team
+    cdef Arena arena, storage
+    cdef Euclidean points
+    cdef Splitter splitter
+    cdef Nodes nodes
+    cdef readonly index count  # of points at first
+    cdef index node_count, panel_count, node_capacity, panel_capacity
+    cdef index* slots  # by point
+    cdef index* homes  # by panel: the link to its leaf
+    cdef vector[index] leaves  # their links
+    cdef index* starts  # by leaf, once renumbered: its first point; and then the count
+    cdef const double* traits
+    cdef const double* components
+
+    cdef int build(self, index count) except -1 nogil
+    cdef int allocate(self) except -1
+    cdef int fill_leaves(self, index start, index stop, int worker) except -1 nogil
+    cdef int refit(self) except -1 nogil
+    cdef int refit_leaves(self, index start, index stop, int worker) except -1 nogil
+    cdef int label(self, const double* traits) except -1 nogil
+    cdef int label_leaves(self, index start, index stop, int worker) except -1 nogil
+    cdef int set_components(self, const double* components) except -1 nogil
+    cdef int set_leaf_components(self, index start, index stop, int worker) except -1 nogil
+    cdef int rebuild(self) except -1 nogil
+    cdef void remove(self, index id) noexcept nogil
+    cdef void place(self, index id, index slot) noexcept nogil
+    cdef void refit_above(self, index slot) noexcept nogil
+    cdef Query box_query(self, index link, double* corners, double limit) noexcept nogil
+    cdef int search_from(self, index id, Query* query, int worker) except -1 nogil
+
+    cdef inline double* box(self, index link) noexcept nogil:
+        return box_at(&self.nodes, link)
+
+    cdef inline double* point(self, size_t slot) noexcept nogil:
+        return panel_at(&self.nodes, slot // LINE) + slot % LINE

@@ -1,0 +1,290 @@
+"""A kd-tree with tight boxes, LINE children to a node, and leaves packed for vectors."""
+
+cimport cython
+from libc.math cimport NAN, isnan
+
+from fastclust._core.arrays.observations cimport Observations, row_address
+from fastclust._core.kernels.lance_williams cimport PLAIN
+from fastclust._core.kernels.dispatch cimport MAX_WIDTH, Child, kernels
+from fastclust._core.runtime.simd cimport INF, prefetch
+from fastclust._core.neighbors.kdtree_build cimport Span
+from fastclust._core.runtime.parallel cimport Task
+
+import numpy as np
+
+WIDTH_LIMIT = MAX_WIDTH
+
+cdef enum:
+    GRAIN = 128  # leaves in a chunk
+    PROBES = 64
+    STRIDE = 39  # spreads the first probes, which may be the only ones
+
+cdef double BLURRED = 1e-12  # rounding costs a distance of 1e-6 |x| about 1e-10 of itself
+
+
+cdef class KdTree:
+    """Each point carries a trait, which enters its key, and a component, by which a query skips it.
+
+    A child knows the least trait below it, and the component if all its points share one, or else
+    NaN. Points can be removed and moved.
+    """
+
+    def __init__(self, Team team, Euclidean points):
+        if points.width > MAX_WIDTH:
+            raise ValueError(f"a kd-tree holds up to {MAX_WIDTH} columns, not {points.width}")
+        self.team, self.points, self.arena = team, points, Arena()
+        self.splitter = Splitter(team, points)
+        self.nodes.width = points.width
+        self.slots = self.arena.indices(points.count)
+        self.count = points.count
+        with nogil:
+            self.build(self.count)
+
+    def renumber(self):
+        """Reorder the points as the leaves hold them, so that neighbours share cache lines.
+
+        Returns the source in the new order, which reads a float64 copy of the points, and the
+        former number of each point.
+        """
+        former, rows = np.empty(self.count, np.intp), np.empty((self.count, self.nodes.width))
+        cdef Renumbering job = Renumbering(self, former, rows)
+        with nogil:
+            self.team.each(<Task>Renumbering.take_leaves, job, self.leaves.size(), GRAIN)
+        cdef Observations old = self.points.points
+        originals = None if old.originals is None else old.originals.take(former)
+        self.points = self.points.on(Observations(rows, old.magnitude, originals))
+        self.splitter.points = self.points
+        return self.points, former
+
+    def reads_under(self, double points):
+        """Whether a nearest-neighbour search reads under so many points, or boxes of like cost.
+
+        Never for embedded points so close together that rounding would misorder neighbours.
+        """
+        cdef double[MAX_WIDTH] position
+        cdef Query query = Query(&position[0], &position[0], PLAIN, 0, 0, INF, tighten, 0)
+        cdef index probe, id, k, blurred = 0, work = 0
+        cdef double norm
+        cdef bint under = True
+        with nogil:
+            for probe in range(PROBES):
+                id, norm = probe * STRIDE % PROBES * self.count // PROBES, 0
+                self.points.locate(id, position)
+                query.component, query.limit, query.work = id, INF, 0
+                self.search_from(id, &query, 0)
+                for k in range(self.nodes.width):
+                    norm += position[k] * position[k]
+                blurred += query.limit < (BLURRED * norm if self.points.rounding > 0 else 0)
+                # The first few probes may be unlucky, and so get over twice their share.
+                work += query.work
+                under = LINE * work < points * min(2 * probe + 8, PROBES)
+                if not under:
+                    break
+        return under and 4 * blurred < PROBES
+
+    cdef int build(self, index count) except -1 nogil:
+        """Hold the first `count` points of the splitter's order, each marked with its number."""
+        cdef index panels = 0
+        cdef Span span
+        self.splitter.split(count)
+        self.node_count, self.panel_count = self.splitter.parents.size(), 0
+        for span in self.splitter.spans:
+            self.panel_count += (span.stop - span.start + LINE - 1) // LINE if span.node < 0 else 0
+        if self.node_count > self.node_capacity or self.panel_count > self.panel_capacity:
+            with gil:
+                self.allocate()
+        self.nodes.parents = self.splitter.parents.data()
+        self.leaves.clear()
+        list_leaves(self, 0, &panels)
+        self.team.each(<Task>KdTree.fill_leaves, self, self.leaves.size(), GRAIN)
+        return self.refit()
+
+    cdef int allocate(self) except -1:
+        cdef index width = self.nodes.width
+        self.storage = Arena()
+        self.node_capacity, self.panel_capacity = self.node_count, self.panel_count
+        self.nodes.boxes = self.storage.doubles(self.node_count * LINE * (2 * width + 2))
+        self.nodes.children = <Child*>self.storage.take(self.node_count * LINE * sizeof(Child))
+        self.nodes.panels = self.storage.doubles(self.panel_count * LINE * (width + 2))
+        self.nodes.ids = self.storage.indices(self.panel_count * LINE)
+        self.homes = self.storage.indices(self.panel_count)
+        return 0
+
+    cdef int fill_leaves(self, index start, index stop, int worker) except -1 nogil:
+        cdef index leaf, link, i, k, slot
+        cdef Span span
+        for leaf in range(start, stop):
+            span = self.splitter.spans[self.leaves[min(leaf + 1, stop - 1)]]
+            for i in range(span.start, span.stop):
+                prefetch(row_address(&self.points.points.reader, self.splitter.order[i]))
+                prefetch(self.slots + self.splitter.order[i])
+            link = self.leaves[leaf]
+            span, slot = self.splitter.spans[link], LINE * self.nodes.children[link].first
+            for i in range(span.start, span.stop):
+                self.place(self.splitter.order[i], slot)
+                self.homes[slot // LINE] = link
+                slot += 1
+            while slot % LINE:
+                self.nodes.ids[slot] = -1
+                for k in range(self.nodes.width + 2):
+                    self.point(slot)[LINE * k] = INF
+                slot += 1
+        return 0
+
+    cdef int refit(self) except -1 nogil:
+        """Make every box tight, with its least trait."""
+        cdef index node
+        self.team.each(<Task>KdTree.refit_leaves, self, self.leaves.size(), GRAIN)
+        for node in range(self.node_count - 1, 0, -1):
+            kernels().fit(&self.nodes, self.nodes.parents[node])
+        return 0
+
+    cdef void refit_above(self, index slot) noexcept nogil:
+        cdef index link = self.homes[slot // LINE]
+        while link >= 0 and kernels().fit(&self.nodes, link):
+            link = self.nodes.parents[link // LINE]
+
+    cdef int refit_leaves(self, index start, index stop, int worker) except -1 nogil:
+        cdef index leaf
+        for leaf in range(start, stop):
+            kernels().fit(&self.nodes, self.leaves[leaf])
+        return 0
+
+    cdef int label(self, const double* traits) except -1 nogil:
+        """Take each point's trait, or 0 if NULL."""
+        if traits == self.traits:
+            return 0
+        self.traits = traits
+        self.team.each(<Task>KdTree.label_leaves, self, LINE * self.panel_count, 64 * GRAIN)
+        return self.refit()
+
+    cdef int label_leaves(self, index start, index stop, int worker) except -1 nogil:
+        cdef index slot, id
+        for slot in range(start, stop):
+            id = self.nodes.ids[slot]
+            if id >= 0:
+                self.point(slot)[LINE * self.nodes.width] = self.traits[id] if self.traits else 0
+        return 0
+
+    cdef int set_components(self, const double* components) except -1 nogil:
+        """Take each point's component: the number of a point in its group. Groups may only unite."""
+        cdef index node, link, at = (2 * self.nodes.width + 1) * LINE
+        cdef double component
+        self.components = components
+        self.team.each(<Task>KdTree.set_leaf_components, self, self.leaves.size(), GRAIN)
+        for node in range(self.node_count - 1, 0, -1):
+            component = self.box(LINE * node)[at]
+            for link in range(LINE * node, LINE * node + LINE):
+                if self.box(link)[0] < INF and self.box(link)[at] != component:
+                    component = NAN
+            self.box(self.nodes.parents[node])[at] = component
+        return 0
+
+    cdef int set_leaf_components(self, index start, index stop, int worker) except -1 nogil:
+        """The points of a leaf with one component keep their old one, which names no other group."""
+        cdef index leaf, slot, id, width = self.nodes.width
+        cdef Child child
+        cdef double* shared
+        cdef double component
+        cdef bint mixed
+        for leaf in range(start, stop):
+            child = self.nodes.children[self.leaves[leaf]]
+            shared = self.box(self.leaves[leaf]) + (2 * width + 1) * LINE
+            component, mixed = self.components[self.nodes.ids[LINE * child.first]], False
+            if isnan(shared[0]):
+                for slot in range(LINE * child.first, LINE * (child.first + child.panels)):
+                    id = self.nodes.ids[slot]
+                    if id >= 0:
+                        self.point(slot)[(width + 1) * LINE] = self.components[id]
+                        mixed |= self.components[id] != component
+            shared[0] = NAN if mixed else component
+        return 0
+
+    cdef int rebuild(self) except -1 nogil:
+        """Build again from the points that are left."""
+        cdef index count = 0, slot
+        for slot in range(LINE * self.panel_count):
+            self.splitter.order[count] = self.nodes.ids[slot]
+            count += self.nodes.ids[slot] >= 0
+        return self.build(count)
+
+    cdef void remove(self, index id) noexcept nogil:
+        self.point(self.slots[id])[0], self.nodes.ids[self.slots[id]] = INF, -1
+
+    cdef void place(self, index id, index slot) noexcept nogil:
+        """Slot a point where it now is. A refit must follow."""
+        cdef index width = self.nodes.width, k
+        cdef double[MAX_WIDTH] position
+        cdef double* point = self.point(slot)
+        self.points.locate(id, position)
+        for k in range(width):
+            point[LINE * k] = position[k]
+        point[LINE * width], point[LINE * width + LINE] = self.traits[id] if self.traits else 0, id
+        self.nodes.ids[slot], self.slots[id] = id, slot
+
+    cdef Query box_query(self, index link, double* corners, double limit) noexcept nogil:
+        """A query for a child's box. `corners` has room for 2 * MAX_WIDTH numbers."""
+        cdef const double* box = self.box(link)
+        cdef index width = self.nodes.width, k
+        for k in range(width):
+            corners[k], corners[width + k] = box[2 * LINE * k], box[2 * LINE * k + LINE]
+        return Query(corners, corners + width, PLAIN, box[2 * LINE * width], -1, limit, tighten, 0)
+
+    cdef int search_from(self, index id, Query* query, int worker) except -1 nogil:
+        """Search outward from the leaf that holds a point."""
+        kernels().search(&self.nodes, query, self.homes[self.slots[id] // LINE])
+        self.team.count_distances(LINE * query.work, worker)
+        return 0
+
+
+@cython.internal
+cdef class Renumbering:
+    cdef KdTree tree
+    cdef index[::1] former
+    cdef double[:, ::1] rows
+
+    def __init__(self, KdTree tree, former, rows):
+        self.tree, self.former, self.rows = tree, former, rows
+        tree.starts = tree.arena.indices_of(tree.leaves.size() + 1, 0)
+        cdef index leaf
+        cdef Span span
+        for leaf in range(<index>tree.leaves.size()):
+            span = tree.splitter.spans[tree.leaves[leaf]]
+            tree.starts[leaf + 1] = tree.starts[leaf] + span.stop - span.start
+
+    cdef int take_leaves(self, index start, index stop, int worker) except -1 nogil:
+        cdef Nodes* nodes = &self.tree.nodes
+        cdef index leaf, id, slot, k
+        for leaf in range(start, stop):
+            slot = LINE * nodes.children[self.tree.leaves[leaf]].first
+            for id in range(self.tree.starts[leaf], self.tree.starts[leaf + 1]):
+                self.former[id], nodes.ids[slot], self.tree.slots[id] = nodes.ids[slot], id, slot
+                for k in range(nodes.width):
+                    self.rows[id, k] = self.tree.point(slot)[LINE * k]
+                self.tree.point(slot)[LINE * (nodes.width + 1)] = id
+                slot += 1
+        return 0
+
+
+cdef int list_leaves(KdTree self, index node, index* panels) except -1 nogil:
+    """Give a node's children empty boxes, and its leaves their panels, depth first."""
+    cdef index link, k, count
+    cdef Span span
+    for link in range(LINE * node, LINE * node + LINE):
+        span = self.splitter.spans[link]
+        for k in range(self.nodes.width + 1):
+            self.box(link)[2 * LINE * k], self.box(link)[2 * LINE * k + LINE] = INF, -INF
+        count = (span.stop - span.start + LINE - 1) // LINE
+        if span.node >= 0:
+            self.nodes.children[link] = Child(span.node, 0)
+            list_leaves(self, span.node, panels)
+        elif count:
+            self.nodes.children[link] = Child(panels[0], count)
+            self.leaves.push_back(link)
+            panels[0] += count
+    return 0
+
+
+cdef int tighten(Query* query, index id, double key) except -1 nogil:
+    query.limit = key
+    return 0

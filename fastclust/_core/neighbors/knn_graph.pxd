@@ -1,0 +1,14 @@
+from fastclust._core.runtime.arena cimport Arena
+from fastclust._core.kernels.dispatch cimport Lists
+from fastclust._core.runtime.simd cimport index
+from fastclust._core.runtime.parallel cimport Team
+
+
+cdef class KnnGraph:
+    cdef Team team
+    cdef Arena arena
+    cdef index count
+    cdef Lists lists
+    cdef readonly bint exact  # if not, the values are lower bounds
+
+    cdef int clear(self, index start, index stop, int worker) except -1 nogil

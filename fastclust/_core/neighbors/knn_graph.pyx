@@ -1,0 +1,165 @@
+"""Nearest-neighbour lists, from a pass over all pairs or from a kd-tree."""
+
+cimport cython
+
+from fastclust._core.neighbors.balls cimport Balls
+from fastclust._core.clusters.clusters cimport Clusters
+from fastclust._core.kernels.transforms cimport IDENTITY, Transform, transformed
+from fastclust._core.runtime.heap cimport priority_queue
+from fastclust._core.neighbors.kdtree cimport KdTree
+from fastclust._core.kernels.dispatch cimport MAX_WIDTH, SIDE, Query, kernels
+from fastclust._core.clusters.cluster_blocks cimport Group, ClusterBlocks
+from fastclust._core.runtime.simd cimport INF, LINE
+from fastclust._core.distance.source cimport Source
+from fastclust._core.runtime.parallel cimport Task
+
+import numpy as np
+
+cdef enum:
+    FEW_GROUPS = 8  # too few to repay a search for those that are far apart
+
+
+cdef class KnnGraph:
+    """For each of `count` positions, its `length` nearest others.
+
+    Everything that a list leaves out is at least as far as its last value, kept in `limits`.
+    Where there are too few others, the last values are infinite.
+    """
+
+    def __init__(self, Team team, index count, index length):
+        self.team, self.count = team, count
+        self.arena = Arena()
+        self.lists.length = length
+        self.lists.values = self.arena.doubles(count * length)
+        self.lists.ids = self.arena.doubles(count * length)
+        self.lists.limits = self.arena.doubles(count + SIDE)
+
+    cdef int clear(self, index start, index stop, int worker) except -1 nogil:
+        cdef index i
+        for i in range(start * self.lists.length, stop * self.lists.length):
+            self.lists.values[i], self.lists.ids[i] = INF, -1
+        for i in range(start, stop):
+            self.lists.limits[i] = INF
+        return 0
+
+    def ranked(self, index rank, Source source):
+        """Each point's distance to its neighbour of `rank`, from 1; -1 where it is not proven."""
+        cdef Ranking ranking = Ranking()
+        ranking.neighbours, ranking.rank, ranking.out = self, rank, np.empty(self.count)
+        ranking.source = None if self.exact else source
+        with nogil:
+            self.team.each(<Task>Ranking.measure, ranking, self.count, SIDE)
+        return ranking.out.base
+
+
+@cython.internal
+cdef class Ranking:
+    cdef KnnGraph neighbours
+    cdef Source source  # measures the entries, where they are lower bounds
+    cdef index rank
+    cdef double[::1] out
+
+    cdef int measure(self, index start, index stop, int worker) except -1 nogil:
+        cdef const Lists* lists = &self.neighbours.lists
+        cdef priority_queue[double] least
+        cdef index point, at
+        for point in range(start, stop):
+            if self.source is None:
+                self.out[point] = lists.values[point * lists.length + self.rank - 1]
+                continue
+            for at in range(point * lists.length, (point + 1) * lists.length):
+                if <index>least.size() == self.rank and lists.values[at] >= least.top():
+                    break
+                least.push(self.source.pair(point, <index>lists.ids[at]))
+                if <index>least.size() > self.rank:
+                    least.pop()
+            self.out[point] = least.top() if least.top() <= lists.limits[point] else -1
+            while not least.empty():
+                least.pop()
+        return 0
+
+
+cdef void transform_lists(KnnGraph self, Transform transform) noexcept nogil:
+    cdef index i
+    if transform != IDENTITY:
+        for i in range(self.count * self.lists.length):
+            self.lists.values[i] = transform_bound(transform, self.lists.values[i])
+        for i in range(self.count):
+            self.lists.limits[i] = transform_bound(transform, self.lists.limits[i])
+
+
+cdef inline double transform_bound(Transform transform, double value) noexcept nogil:
+    return transformed(transform, max(value, 0)) if value < INF else INF
+
+
+cdef class TileKnnGraph(KnnGraph):
+    """The lists of the live clusters, of a length that is a multiple of LINE.
+
+    While each cluster is one point, `source` is the screen of the clusters' source, or its reduced
+    view, and the transform is applied only to the pairs that are kept. After that it is their own.
+    """
+
+    cdef ClusterBlocks blocks
+    cdef Balls balls
+    cdef double* tiles
+    cdef double* widest  # by group: the greatest of its limits
+
+    def __init__(self, Clusters clusters, Source source, index length):
+        cdef index count = source.count if clusters.singles and clusters.components else clusters.count
+        super().__init__(clusters.team, count, length)
+        self.exact, self.blocks = not source.is_lower_bound, ClusterBlocks(clusters, source)
+        self.tiles = self.arena.doubles(self.team.size * SIDE * SIDE)
+        cdef Transform due = IDENTITY if source is clusters.source else clusters.source.transform
+        self.team.begin("neighbours", count * (count + 1.0) / 2)
+        with nogil:
+            self.blocks.arrange_all()
+        cdef index groups = self.blocks.groups.size()
+        self.widest = self.arena.doubles_of(groups, INF)
+        if groups > FEW_GROUPS and clusters.singles and source.is_euclidean:
+            self.balls = Balls(self.blocks, clusters.source)
+        with nogil:
+            self.team.each(<Task>KnnGraph.clear, self, self.count, SIDE)
+            self.team.each_pair(<Task>TileKnnGraph.offer_tile, self, groups)
+            transform_lists(self, due)
+        self.blocks = self.balls = None
+
+    cdef int offer_tile(self, index i, index j, int worker) except -1 nogil:
+        cdef double* tile = self.tiles + worker * SIDE * SIDE
+        cdef Group* rows = &self.blocks.groups[i]
+        cdef Group* columns = &self.blocks.groups[j]
+        if self.balls is None or not self.balls.apart(i, j, max(self.widest[i], self.widest[j])):
+            self.blocks.measure(i, self.blocks, j, tile, SIDE, worker)
+            kernels().offer(&self.lists, tile, SIDE, rows.first, rows.count, columns.first,
+                            columns.count, i != j)
+            self.widest[i] = kernels().extent(self.lists.limits + rows.first, rows.count).high
+            self.widest[j] = kernels().extent(self.lists.limits + columns.first, columns.count).high
+        return self.team.advance(rows.count * columns.count, worker)
+
+
+cdef class TreeKnnGraph(KnnGraph):
+    """The lists of a tree's points."""
+
+    cdef KdTree tree
+    cdef double* scratch
+
+    def __init__(self, KdTree tree, index length):
+        super().__init__(tree.team, tree.points.count, length)
+        self.tree, self.exact = tree, tree.points.rounding == 0
+        self.scratch = self.arena.doubles(self.team.size * 2 * length * LINE)
+        self.team.begin("neighbours", tree.leaves.size())
+        with nogil:
+            self.team.each(<Task>TreeKnnGraph.search, self, tree.leaves.size(), 8)
+            transform_lists(self, tree.points.transform)
+        self.tree = None
+
+    cdef int search(self, index start, index stop, int worker) except -1 nogil:
+        cdef double* scratch = self.scratch + worker * 2 * self.lists.length * LINE
+        cdef double[2 * MAX_WIDTH] corners
+        cdef index leaf, link
+        cdef Query query
+        for leaf in range(start, stop):
+            link = self.tree.leaves[leaf]
+            query = self.tree.box_query(link, corners, INF)
+            kernels().list_leaf(&self.tree.nodes, link, &query, &self.lists, scratch)
+            self.team.count_distances(LINE * query.work, worker)
+        return self.team.advance(stop - start, worker)

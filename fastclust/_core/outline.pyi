@@ -1,4 +1,0 @@
-from .._typing import Array, Floats, Indices
-from .tree import Tree
-
-def outline(tree: Tree, drawn: Array) -> tuple[Indices, Indices, Floats]: ...

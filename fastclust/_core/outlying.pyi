@@ -1,3 +1,0 @@
-from .._typing import Array, Floats
-
-def add_squared_gaps(columns: Array, ordered: Array, tail: float, totals: Floats) -> None: ...

@@ -1,9 +1,0 @@
-from typing_extensions import disjoint_base
-
-from .merging import Finder
-
-@disjoint_base
-class Proximities(Finder): ...
-
-def row_length(count: int) -> int: ...
-def grow_spanning_tree(matrix: Proximities) -> None: ...

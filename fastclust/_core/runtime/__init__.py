@@ -1,0 +1,1 @@
+"""Memory, threads and vector types. Nothing here knows about clustering."""

@@ -1,0 +1,66 @@
+# The declarations of simd.h, and the types and constants that every module shares.
+
+from libc.stdint cimport uint64_t
+
+ctypedef Py_ssize_t index
+
+cdef enum:
+    LINE = 8  # doubles in a cache line
+
+cdef extern from "simd.h" nogil:
+    ctypedef double vec
+    ctypedef float fvec
+    enum: LANES
+    const double INF "HUGE_VAL"
+
+    # Values between these can be squared, and their squares weighted and summed, within float64.
+    # Every other limit on magnitudes follows from them.
+    const double SAFE_LOW "0x1p-400"
+    const double SAFE_HIGH "0x1p400"
+
+    vec load(const double*)
+    void store(double*, vec)
+    vec splat(double)
+    vec splat_lane(const vec*, int)
+    fvec splat_lane(const fvec*, int)
+    vec gathered(const double**, size_t)
+    vec gathered(const float**, size_t)
+    double lane(vec, int)
+    vec widen(vec, int)
+    vec widen(fvec, int)
+    vec preceded(vec, vec)
+    vec zipped(vec, vec, int)
+
+    vec vabs(vec)
+    vec vmin(vec, vec)
+    vec vmax(vec, vec)
+    vec vsqrt(vec)
+    vec multiply_add(vec, vec, vec)
+    fvec multiply_add(fvec, fvec, fvec)
+    vec mantissa(vec)
+    vec exponent(vec)
+    vec power_of_two(vec)
+
+    vec if_less(vec, vec, vec, vec)
+    vec if_equal(vec, vec, vec, vec)
+    uint64_t less_bits(vec, vec)
+    double lanes_min(vec)
+    double lanes_sum(vec)
+
+    int lowest_bit(uint64_t)
+    void prefetch(const void*)
+    const bint HAS_AVX2, HAS_AVX512, SANITIZED
+
+ctypedef fused pack:
+    vec
+    fvec
+
+
+cdef inline index round_up(index value, index multiple) noexcept nogil:
+    return (value + multiple - 1) // multiple * multiple
+
+
+cdef inline double clamped(double value, double low, double high) noexcept nogil:
+    """The nearest number from `low` to `high`. NaN becomes `low`."""
+    value = value if value > low else low
+    return value if value < high else high

@@ -1,1 +1,0 @@
-"""The kernels: one source, compiled once for each instruction set."""

@@ -1,0 +1,1 @@
+"""The matplotlib code that `dendrogram` and `fastclust.plot` share."""

@@ -1,0 +1,1 @@
+"""Neighbour searches and spanning trees, which linkage and the density estimators share."""

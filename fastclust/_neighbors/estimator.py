@@ -1,0 +1,103 @@
+"""The base of the estimators that take any metric and predict from their nearest training rows."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .._utils.estimator import Estimator
+from .._utils.table import Table
+from .._utils.types import Array, Floats, Indices, Metric
+from ..distance import cdist
+from ..distance._matrices import Arithmetic, distance_extent
+from ..distance._sources import as_float64, fixed_options, read_data
+from .lookup import Lookup
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+BLOCK_DISTANCES = 1 << 22  # Code that works on plain matrices holds this many at a time: 32 MB.
+
+
+def training_data(X: ArrayLike, metric: Metric, least: int = 1) -> Table:
+    """Observations, or under "precomputed" a matrix, which is not copied."""
+    table = read_data(X, metric, "X")
+    if metric != "precomputed" or table.values.ndim != 2:
+        table = Table.of(table, "X")
+    if len(table) < least:
+        raise ValueError(f"X has n_samples={len(table)} rows, and at least {least} are needed")
+    return table
+
+
+class NeighbourEstimator(Estimator):
+    # The first `predict` builds the lookup. As a slot, it is no part of a pickle or a copy.
+    __slots__ = ("_lookup",)
+
+    metric: Metric
+    _metric: Metric  # The metric that was fitted, which `set_params` does not change.
+    _options: dict[str, Any]
+    _known: Array  # The rows that `predict` consults; or under "precomputed", their numbers.
+    _lookup: Lookup | None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self)
+
+    def _remember_rows(
+        self, table: Table, options: dict[str, Any], rows: Indices | None = None
+    ) -> None:
+        self._remember_columns(table.columns, table.width)
+        self._metric, self._lookup = self.metric, None
+        self._options = fixed_options(table, self.metric, options)
+        if self.metric == "precomputed":
+            self._known = np.arange(len(table)) if rows is None else rows
+        else:
+            known = table.values.copy() if rows is None else table.values[rows]
+            self._known = known if known.dtype.kind == "f" else as_float64(known)
+
+    def _labels_of_known_rows(self, rows: Indices | None = None) -> Array:
+        """`labels_` for the rows that `predict` consults, unless the user has broken it."""
+        labels = np.asarray(self.labels_)
+        count = len(self._known) if rows is None else max(len(labels), rows.max(initial=-1) + 1)
+        if labels.shape != (count,) or (rows is not None and len(rows) != len(self._known)):
+            raise ValueError("labels_ must have a label for each of the rows that were fitted")
+        return labels if rows is None else labels[rows]
+
+    def _nearest(
+        self, X: ArrayLike, rank: int = 1, within: float = np.inf
+    ) -> tuple[Indices, Floats]:
+        """For each new row, the nearest known row, which is the first of any that tie.
+
+        Also returns an array with two rows: the distances to that row, and to the neighbour of
+        `rank`. Distances that are not `within` reach are infinite.
+        """
+        self._require_fitted()
+        table = self._check_columns(Table.of(read_data(X, self._metric, "X"), "X"))
+        if self._metric == "precomputed":
+            distance_extent(table, Arithmetic.ORDER)
+        elif not callable(self._metric):
+            table.checked()
+        if len(table) == 0 or len(self._known) == 0:
+            return np.zeros(len(table), np.intp), np.full((2, len(table)), np.inf)
+        if self._metric == "precomputed" or callable(self._metric):
+            nearest, distances = self._nearest_in_blocks(table.values, rank)
+            return nearest, np.where(distances <= within, distances.clip(0), np.inf)
+        lookup = getattr(self, "_lookup", None)
+        if lookup is None or lookup.known is not self._known:
+            lookup = self._lookup = Lookup(self._known, self._metric, self._options, rank)
+        return lookup.nearest(table, within)
+
+    def _nearest_in_blocks(self, rows: Array, rank: int) -> tuple[Indices, Floats]:
+        nearest, distances = np.empty(len(rows), np.intp), np.empty((2, len(rows)))
+        step = max(BLOCK_DISTANCES // len(self._known), 1)
+        for start in range(0, len(rows), step):
+            some = slice(start, start + step)
+            if callable(self._metric):
+                pair = as_float64(rows[some]), as_float64(self._known)
+                block = cdist(*pair, self._metric, **self._options)
+                distance_extent(Table(block, "the result of metric"), Arithmetic.ORDER)
+            else:
+                block = rows[some, self._known]
+            nearest[some] = block.argmin(axis=1)
+            distances[:, some] = block.min(axis=1), np.partition(block, rank - 1)[:, rank - 1]
+        return nearest, distances

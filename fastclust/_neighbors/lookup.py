@@ -1,0 +1,74 @@
+"""Finds the nearest training rows to new ones, under a built-in metric."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from .._core.arrays.observations import Observations
+from .._core.distance.source import Source
+from .._core.neighbors.knn_query import NeighbourIndex
+from .._core.runtime.parallel import Team
+from .._utils import thresholds
+from .._utils.float_range import SAFE_HIGH, safe_shift
+from .._utils.parallel import teamwork
+from .._utils.plans import Plan, record
+from .._utils.table import Table
+from .._utils.types import Array, Floats, Indices
+from ..distance._sources import from_points
+from .search import pruning_tree, screen_for_threshold
+
+HEADROOM = 2.0**20  # A screen can take new rows that are this many times larger than its own.
+BUILD_COST = 50  # Building an index costs about this many distances for each point.
+
+
+class Lookup:
+    """An index of the training rows, which threads can share."""
+
+    def __init__(self, known: Array, metric: str, options: dict[str, Any], rank: int) -> None:
+        self.known, self._metric, self._options, self._rank = known, metric, options, rank
+        self._table = Table.of(known, "the training data")
+        self._distances = from_points([self._table], metric, options)
+        if self._distances.embed is not None:
+            source = self._distances.source
+            with teamwork(BUILD_COST * source.count * source.cost, silent=True) as team:
+                self._plan, self._index = _index(team, source, rank, may_build_tree=True)
+
+    def nearest(self, table: Table, within: float) -> tuple[Indices, Floats]:
+        """See `NeighbourEstimator._nearest`."""
+        rows, distances = self._embedded(table), self._distances
+        if rows is None:  # These rows call for another scale, so they get an index of their own.
+            distances = from_points([table, self._table], self._metric, self._options)
+        with teamwork(len(table) * len(self.known) * distances.source.cost) as team:
+            if rows is None:
+                many = len(table) > thresholds.FEW_QUERIES
+                plan, index = _index(team, distances.source, self._rank, may_build_tree=many)
+            else:
+                plan, index = self._plan, self._index
+            record(plan)
+            asked = np.arange(len(table), dtype=np.intp)
+            nearest, values = index.nearest(team, self._rank, asked, rows)
+        far = values > distances.reduce(within)  # A fit makes this comparison, to the last bit.
+        distances.restore(values.reshape(-1))
+        np.putmask(values, far, np.inf)
+        return nearest, values
+
+    def _embedded(self, table: Table) -> Observations | None:
+        """The new rows as points for the lasting index, if it can take them."""
+        source, _, embed = self._distances
+        if embed is None or source.points is None or safe_shift(table.extent):
+            return None
+        rows = embed(table)
+        limit = min(HEADROOM * source.points.magnitude, SAFE_HIGH)
+        return rows if rows.magnitude <= limit else None
+
+
+def _index(
+    team: Team, source: Source, rank: int, *, may_build_tree: bool
+) -> tuple[Plan, NeighbourIndex]:
+    source = source.reduced()
+    worth_a_tree = may_build_tree and rank * source.count * source.cost > thresholds.QUERY_COST
+    if worth_a_tree and (tree := pruning_tree(team, source)) is not None:
+        return Plan.QUERY_KDTREE, NeighbourIndex(team, source, source, tree)
+    return Plan.QUERY_TILES, NeighbourIndex(team, source, screen_for_threshold(source), None)

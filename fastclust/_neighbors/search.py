@@ -1,0 +1,97 @@
+"""Neighbour searches: by a kd-tree where that prunes, and otherwise by tiles."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .._core.clusters.clusters import Clusters
+from .._core.distance.source import Source
+from .._core.neighbors.kdtree import WIDTH_LIMIT, KdTree
+from .._core.neighbors.knn_graph import KnnGraph, TileKnnGraph, TreeKnnGraph
+from .._core.neighbors.knn_query import NeighbourIndex
+from .._core.runtime.parallel import Team
+from .._utils import thresholds
+from .._utils.types import Floats, Indices
+from .spatial_order import spatial_order
+
+LIST_STEP = 8  # Lists from tiles fill whole cache lines.
+
+
+class Search(NamedTuple):
+    """A source that is ready for neighbour searches, with a kd-tree of its points if one pays.
+
+    The points may have been reordered. `former` then has the number that each had before.
+    """
+
+    source: Source
+    tree: KdTree | None = None
+    former: Indices | None = None
+
+    def former_numbers(self, ids: Indices) -> Indices:
+        return ids if self.former is None else self.former.take(ids)
+
+
+def pruning_tree(team: Team, source: Source, pass_cost: float = np.inf) -> KdTree | None:
+    """A kd-tree of the source's points, if a sample of searches reads few of them.
+
+    `pass_cost` is what tiles would spend on one point, in points read; at most, all of them.
+    """
+    reads = thresholds.TREE_SHARE * min(source.count, pass_cost)
+    if not source.is_euclidean or source.width > WIDTH_LIMIT or reads < thresholds.LEAST_READ:
+        return None
+    tree = KdTree(team, source)
+    return tree if tree.reads_under(reads) else None
+
+
+def prepare_search(
+    team: Team, source: Source, searches: float, widest: int = WIDTH_LIMIT
+) -> Search:
+    """Get ready to list every point's neighbours.
+
+    `searches` is how many a tree would have to make for each point, in place of one pass.
+    """
+    if source.points is None or not source.is_euclidean:
+        return Search(source)
+    pair_cost = thresholds.PAIR_COST + thresholds.COLUMN_COST * source.width
+    pass_cost = (thresholds.LIST_COST + source.count * pair_cost / searches) / source.width
+    if source.width <= widest and (tree := pruning_tree(team, source, pass_cost)) is not None:
+        reordered, former = tree.renumber()
+        return Search(reordered, tree, former)
+    if source.count < thresholds.SORTED_ROWS:
+        return Search(source)
+    former = spatial_order(team, source.points)
+    return Search(source.take(former), None, former)
+
+
+def screen_for_threshold(source: Source) -> Source:
+    """The screen, unless the source sums as SciPy does. Those last bits can decide a tie."""
+    return source if source.sums_in_order else source.screen()
+
+
+def knn_graph(team: Team, search: Search, length: int) -> KnnGraph:
+    """Lists of at least `length` neighbours, for each of at least two items."""
+    if search.tree is not None:
+        return TreeKnnGraph(search.tree, length)
+    singles = Clusters(team, search.source, "single", None)
+    return TileKnnGraph(singles, search.source.screen(), length + -length % LIST_STEP)
+
+
+def core_distances(
+    team: Team, search: Search, min_samples: int, length: int = 0
+) -> tuple[Floats, KnnGraph]:
+    """Each item's distance to its neighbour number `min_samples`, counting itself as the first.
+
+    The source must be reduced. The lists that were used, of at least `length`, are returned too.
+    """
+    source, rank = search.source, min_samples - 1
+    needed = rank + thresholds.SPARE_PLACES
+    listed = needed <= thresholds.LONGEST_LIST
+    lists = knn_graph(team, search, max(length, needed if listed else 1))
+    cores = lists.ranked(rank, source) if listed else np.full(source.count, -1.0)
+    unproven = np.flatnonzero(cores < 0)
+    if len(unproven):
+        index = NeighbourIndex(team, source, source, search.tree)
+        cores[unproven] = index.nearest(team, min_samples, unproven)[1][1]
+    return cores, lists

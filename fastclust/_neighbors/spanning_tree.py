@@ -1,0 +1,61 @@
+"""The minimum spanning tree that single linkage and HDBSCAN share."""
+
+from __future__ import annotations
+
+from .._core.distance.source import Source
+from .._core.mst.boruvka import Boruvka
+from .._core.mst.boruvka_kdtree import KdTreeBoruvka
+from .._core.mst.boruvka_tiles import TileBoruvka
+from .._core.mst.prim import prim_on_matrix
+from .._core.runtime.parallel import Team
+from .._utils import thresholds
+from .._utils.plans import Plan, record
+from .._utils.types import Floats, Indices
+from .search import Search, core_distances, knn_graph, prepare_search
+
+
+def plan_spanning_tree(team: Team, source: Source, min_samples: int) -> tuple[Plan, Search]:
+    small = source.count <= thresholds.MATRIX_ROWS and min_samples <= thresholds.MATRIX_RANK
+    widest = thresholds.NARROW_WIDTH if small else thresholds.SPANNING_TREE_WIDTH
+    search = prepare_search(team, source, thresholds.SPANNING_TREE_SEARCHES, widest)
+    if search.tree is not None:
+        return Plan.BORUVKA_KDTREE, search
+    return Plan.PRIM if small else Plan.BORUVKA_TILES, search
+
+
+def spanning_tree(
+    team: Team, source: Source, min_samples: int = 1, core_factor: float = 1
+) -> tuple[Indices, Floats]:
+    """The ends and lengths of the edges, under mutual reachability if `min_samples` is over 1.
+
+    The source must be reduced. Core distances, in its units, are multiplied by `core_factor`.
+    """
+    plan, search = plan_spanning_tree(team, source, min_samples)
+    record(plan)
+    if plan is Plan.PRIM:
+        forest = prim_on_matrix(team, search.source, min_samples - 1, core_factor)
+    else:
+        forest = _boruvka(team, search, min_samples, core_factor)
+    ends, lengths = forest.merges()
+    return search.former_numbers(ends), lengths
+
+
+def _boruvka(team: Team, search: Search, min_samples: int, core_factor: float) -> Boruvka:
+    source, tree, _ = search
+    length = thresholds.TILE_LIST_LENGTH if tree is None else thresholds.TREE_LIST_LENGTH
+    cores = None
+    if min_samples == 1:
+        lists = knn_graph(team, search, length)
+    else:
+        cores, lists = core_distances(team, search, min_samples, length)
+        cores *= core_factor
+    forest: Boruvka
+    if tree is None:
+        forest = TileBoruvka(team, source, cores)
+        forest.grow(source.screen(), lists, thresholds.FEW_COMPONENTS)
+    else:
+        forest = KdTreeBoruvka(team, source, cores)
+        forest.grow(tree, lists)
+    if not lists.exact:  # An edge that ties with a core distance must do so to the last bit.
+        forest.measure_again()
+    return forest

@@ -1,0 +1,1 @@
+"""Settings, threads, input checks and other plumbing that every subject shares."""

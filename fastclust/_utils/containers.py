@@ -1,0 +1,134 @@
+"""Turns whatever holds the caller's numbers into a NumPy array, without hiding a missing value.
+
+Tables from pandas, Polars and Arrow all pass through here, and none of those is imported.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from .._core.arrays.observations import ITEM_TYPES
+from .types import Array
+
+ColumnNames: TypeAlias = "Sequence[Any] | None"
+
+# In an array of objects, NumPy turns these into numbers without complaint.
+DISGUISED = (np.datetime64, np.timedelta64, np.complexfloating, np.ndarray)
+
+
+def column_names(value: Any) -> list[Any] | None:
+    """The names of a data frame's columns, or None for any other container."""
+    is_arrow = hasattr(type(value), "column_names")  # Its `columns` are the data themselves.
+    names = value.column_names if is_arrow else getattr(value, "columns", None)
+    return None if names is None else list(names)
+
+
+def require_same_order(name: str, given: ColumnNames, expected: ColumnNames, whose: str) -> None:
+    """Refuse the expected columns in another order, since columns are matched by position."""
+    if given and expected and list(given) != list(expected) and set(given) == set(expected):
+        raise ValueError(
+            f"{name} must have the columns {whose}, but it has them in another order than "
+            f"{list(expected)}"
+        )
+
+
+def place(position: Sequence[int], columns: ColumnNames = None) -> str:
+    """Where a cell is, in the words of an error message."""
+    if len(position) == 2:
+        return f"row {position[0]}, {column_label(position[1], columns)}"
+    return "position " + ", ".join(map(str, position))
+
+
+def column_label(j: int, columns: ColumnNames) -> str:
+    return f"column {j if columns is None else repr(columns[j])}"
+
+
+def to_array(value: Any, name: str) -> Array:
+    """An array of any type. Masked values are refused, since the conversion would drop the mask."""
+    if type(value) is np.ndarray:
+        return value
+    if hasattr(type(value), "toarray"):
+        raise TypeError(f"{name} is sparse, and dense data is required: use {name}.toarray()")
+    if hasattr(value, "to_pylist") and getattr(value, "null_count", 0):
+        value = value.to_pylist()  # Arrow would fill a dictionary's gaps with its other values.
+    try:
+        if isinstance(value, list | tuple) and any(map(_has_mask, set(map(type, value)))):
+            value = np.ma.stack(value)
+        array = np.asarray(value)
+    except ValueError as error:
+        raise ValueError(f"{name} must be rectangular, with rows of equal length") from error
+    if _has_mask(type(value)) and np.ma.is_masked(value):
+        position = np.argwhere(np.ma.getmaskarray(value))[0]
+        raise ValueError(f"{name} has a masked value at {place(position.tolist())}")
+    return array
+
+
+def _has_mask(kind: type) -> bool:
+    return issubclass(kind, np.ndarray) and hasattr(kind, "mask")
+
+
+def to_numbers(value: Any, name: str, columns: ColumnNames) -> Array:
+    """An aligned array of a type that the core reads. One that is so already is not copied.
+
+    A missing value becomes NaN or an error. `columns` are the names from `column_names`.
+    """
+    if not columns:
+        return _numeric(to_array(value, name), name, None, None)
+    if hasattr(value, "iloc"):
+        if (array := np.asarray(value)).dtype.kind in "biuf":  # pandas mixes other types as objects
+            return _numeric(array, name, columns, None)
+        parts = [column for _, column in value.items()]
+    elif hasattr(value, "get_columns"):  # Polars would mix dates into a table as numbers.
+        parts = value.get_columns()
+    else:
+        parts = value.columns if hasattr(value, "column_names") else list(np.asarray(value).T)
+    arrays = [_numeric(to_array(part, name), name, columns, j) for j, part in enumerate(parts)]
+    return np.stack(arrays, axis=1)
+
+
+def _numeric(array: Array, name: str, columns: ColumnNames, j: int | None) -> Array:
+    """Convert a whole argument, or its column j."""
+    what = name if j is None else f"{column_label(j, columns)} of {name}"
+    if j is not None and array.ndim != 1:
+        raise TypeError(f"{what} must hold one number in each row")
+    if array.dtype in ITEM_TYPES and array.flags.aligned:
+        return array
+    if array.dtype.kind == "c":
+        raise ValueError(f"Complex data not supported: {what} must hold real numbers")
+    if array.dtype.kind in "mMV":
+        raise TypeError(f"{what} must hold numbers, not {array.dtype}")
+    kinds = set(map(type, array.flat)) if array.dtype.hasobject else ()
+    try:
+        if not any(issubclass(kind, DISGUISED) for kind in kinds):
+            return array.astype(np.float64)
+    except (TypeError, ValueError, OverflowError):
+        pass  # The search below names the cell.
+    for position, item in np.ndenumerate(array.astype(object)):
+        _require_number(item, name, position if j is None else (*position, j), columns)
+    return array.astype(np.float64)
+
+
+def _require_number(item: Any, name: str, position: Sequence[int], columns: ColumnNames) -> None:
+    if is_missing(item):
+        raise ValueError(f"{name} has a missing value, {item!r}, at {place(position, columns)}")
+    try:
+        if isinstance(item, DISGUISED[:-1]):
+            raise TypeError(f"it is a {type(item).__name__}")
+        float(item)
+    except OverflowError:
+        where = place(position, columns)
+        raise ValueError(f"{name} has a number too large for float64 at {where}") from None
+    except (TypeError, ValueError) as error:
+        message = f"{name} has {item!r} at {place(position, columns)}, which is not a number"
+        raise type(error)(f"{message} ({error})") from None
+
+
+def is_missing(item: Any) -> bool:
+    """Whether an object is None, NaN, NaT, pandas' NA or NumPy's masked constant."""
+    if isinstance(item, np.ndarray):
+        return bool(np.ma.is_masked(item))
+    equal = item == item
+    return item is None or not (isinstance(equal, bool | np.bool_) and equal)

@@ -1,0 +1,110 @@
+"""What scikit-learn expects of an estimator, without importing it."""
+
+from __future__ import annotations
+
+import inspect
+import sys
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+
+from .containers import ColumnNames, require_same_order
+from .routing import MetadataRouting
+from .table import Table
+from .types import Array
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+E = TypeVar("E", bound="Estimator")
+
+
+class NotFittedError(ValueError, AttributeError):
+    """Raised in place of scikit-learn's error of this name where that is not in use."""
+
+
+class Estimator(MetadataRouting):
+    """Parameters are stored as given and checked by `fit`, whose results end in an underscore."""
+
+    labels_: Array
+    n_features_in_: int
+    feature_names_in_: Array
+    _column_names: list[str] | None = None  # The names as text, where some were not text.
+
+    @classmethod
+    def _defaults(cls) -> dict[str, Any]:
+        return {name: p.default for name, p in inspect.signature(cls).parameters.items()}
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self._defaults()}
+
+    def set_params(self: E, **params: Any) -> E:
+        known = self._defaults()
+        for name in params:
+            if name not in known:
+                raise ValueError(f"{type(self).__name__} has no parameter {name!r}")
+        vars(self).update(params)
+        return self
+
+    def __repr__(self) -> str:
+        shown = {name: repr(value) for name, value in self.get_params().items()}
+        changed = (f"{k}={shown[k]}" for k, v in self._defaults().items() if shown[k] != repr(v))
+        return f"{type(self).__name__}({', '.join(changed)})"
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import InputTags, Tags, TargetTags
+
+        precomputed = getattr(self, "metric", None) == "precomputed"
+        return Tags(
+            estimator_type="clusterer",
+            target_tags=TargetTags(required=False),
+            input_tags=InputTags(pairwise=precomputed, positive_only=precomputed),
+        )
+
+    def fit(self: E, X: ArrayLike, y: object = None) -> E:
+        raise NotImplementedError
+
+    def fit_predict(self, X: ArrayLike, y: object = None, **fit_params: Any) -> Array:
+        """Fit, and return `labels_`."""
+        return self.fit(X, y, **fit_params).labels_
+
+    def _remember_columns(self, columns: ColumnNames, width: int) -> None:
+        """As in scikit-learn, `feature_names_in_` exists only if every name is text."""
+        self.n_features_in_ = width
+        for name in "feature_names_in_", "_column_names":
+            vars(self).pop(name, None)
+        if columns is not None and all(isinstance(name, str) for name in columns):
+            self.feature_names_in_ = np.array(columns, dtype=object)
+        elif columns is not None:
+            self._column_names = list(map(str, columns))
+
+    def _require_fitted(self) -> None:
+        if not hasattr(self, "labels_"):
+            # Whoever catches scikit-learn's error has imported it.
+            error = getattr(sys.modules.get("sklearn.exceptions"), "NotFittedError", NotFittedError)
+            raise error(f"this {type(self).__name__} is not fitted yet; call fit first")
+
+    def _check_columns(self, table: Table) -> Table:
+        """Refuse new rows that lack the columns that `fit` saw. Their values are not checked."""
+        fitted = getattr(self, "feature_names_in_", self._column_names)
+        if table.columns is not None and fitted is not None:
+            _require_same_columns(list(map(str, table.columns)), list(fitted))
+        if table.width != self.n_features_in_:
+            raise ValueError(
+                f"X has {table.width} features, but {type(self).__name__} is expecting "
+                f"{self.n_features_in_} features as input"
+            )
+        return table
+
+    def _new_rows(self, X: ArrayLike) -> Table:
+        self._require_fitted()
+        return self._check_columns(Table.of(X, "X"))
+
+
+def _require_same_columns(given: list[str], fitted: list[str]) -> None:
+    """Columns that are only numbered have no names to lack, but their order still counts."""
+    missing, unseen = sorted({*fitted} - {*given}), sorted({*given} - {*fitted})
+    faults = [f"{kind} {names}" for kind, names in [("lacks", missing), ("adds", unseen)] if names]
+    if faults and not any(all(map(str.isdigit, names)) for names in (given, fitted)):
+        raise ValueError(f"X must have the columns that fit saw, but it {' and '.join(faults)}")
+    require_same_order("X", given, fitted, "that fit saw")

@@ -1,0 +1,92 @@
+"""Staffs the core's teams from one shared pool of threads."""
+
+from __future__ import annotations
+
+import math
+import os
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
+from functools import partial
+from queue import SimpleQueue
+
+from .._core.distance.source import Source
+from .._core.runtime.parallel import Team
+from .config import memory_limit, settings, thread_count
+from .machine import processors
+from .plans import current_trace
+from .progress import Bar
+from .types import Progress
+
+WORK_PER_THREAD = 150_000  # nanoseconds: a few times what it costs to wake one
+# A thread's scratch memory in a pass over all pairs is at most a few tiles, a few blocks of
+# packed points, and a few numbers for each item.
+TILE_BYTES, PACKED_POINTS, ITEM_BYTES = 1 << 20, 512, 16
+
+
+class _Pool:
+    """Has as many threads as the largest single request, however many callers there are.
+
+    They are daemons. An executor's are joined at exit, and so would wait out a daemon's call.
+    """
+
+    def __init__(self) -> None:
+        self.reset()
+
+    def reset(self) -> None:
+        self._lock = threading.Lock()
+        self._jobs: SimpleQueue[Callable[[], None]] = SimpleQueue()
+        self._size = 0
+
+    def staff(self, team: Team) -> None:
+        # No thread can start while the interpreter shuts down, or at the system's limit.
+        with self._lock, suppress(RuntimeError):
+            while self._size < team.size - 1:
+                threading.Thread(target=self._work, name="fastclust", daemon=True).start()
+                self._size += 1
+        for worker in range(1, min(team.size, self._size + 1)):
+            self._jobs.put(partial(team.serve, worker))  # returns at once if the call has ended
+
+    def _work(self) -> None:
+        while True:
+            self._jobs.get()()
+
+
+_pool = _Pool()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_pool.reset)
+
+
+def teamwork(
+    work: float, *, silent: bool = False, most_threads: float = math.inf
+) -> AbstractContextManager[Team]:
+    """The team for a step of about `work` nanoseconds. A `silent` step reports no progress."""
+    progress = not silent and settings().progress
+    if work < 2 * WORK_PER_THREAD and progress is False and current_trace() is None:
+        return Team()
+    return _staffed(min(work / WORK_PER_THREAD, most_threads), progress)
+
+
+def teamwork_on_pairs(source: Source, extra_cost: float = 0) -> AbstractContextManager[Team]:
+    """The team for a pass over all pairs, each of which takes `extra_cost` beside its distance.
+
+    Two threads' scratch memory counts as linear. More are used only within the memory limit.
+    """
+    scratch = TILE_BYTES + PACKED_POINTS * source.point_bytes + ITEM_BYTES * source.count
+    work = source.count**2 / 2 * (source.cost + extra_cost)
+    return teamwork(work, most_threads=2 + memory_limit() // scratch)
+
+
+@contextmanager
+def _staffed(useful_threads: float, progress: bool | Progress) -> Iterator[Team]:
+    """Threads beyond the processors would only take turns, so they are never started."""
+    size = max(int(min(thread_count(), processors(), useful_threads)), 1)
+    given = progress if callable(progress) else None
+    with (
+        closing(Bar()) if progress is True else nullcontext(given) as report,
+        Team(size, report) as team,
+    ):
+        _pool.staff(team)
+        yield team
+    if (trace := current_trace()) is not None:
+        trace.distances += team.distances

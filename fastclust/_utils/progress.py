@@ -1,0 +1,23 @@
+"""The progress bar of ``config(progress=True)``."""
+
+from __future__ import annotations
+
+from .extras import require
+
+DELAY = 0.5  # seconds; a shorter call shows nothing
+
+
+class Bar:
+    def __init__(self) -> None:
+        require("progress=True", "progress", "tqdm")
+        from tqdm.auto import tqdm
+
+        layout = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}"
+        self._bar = tqdm(total=1.0, delay=DELAY, leave=False, miniters=0, bar_format=layout)
+
+    def __call__(self, stage: str, fraction: float) -> None:
+        self._bar.set_description_str(stage, refresh=False)
+        self._bar.update(fraction - self._bar.n)
+
+    def close(self) -> None:
+        self._bar.close()

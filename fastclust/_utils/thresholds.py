@@ -1,0 +1,87 @@
+"""The limits by which a plan is chosen. Each was found by timing the plans on either side of it.
+
+Code reads them as ``thresholds.NAME``, so a test can force a plan by changing one.
+"""
+
+# Small input
+
+# Up to this many rows, linkage takes the whole matrix. It fits in the cache, and ties fall on it
+# as they do in SciPy.
+MATRIX_ROWS = 1000
+# Centroid and median linkage promise no order of ties, so narrow rows leave the matrix sooner.
+NARROW_MATRIX_ROWS = 300
+# Up to this many columns, a kd-tree beats the matrix even on small input.
+NARROW_WIDTH = 4
+# Prim's algorithm picks core distances out of matrix rows, which is slow beyond this rank.
+MATRIX_RANK = 64
+
+# Whether a kd-tree pays
+
+# A tree is used if a search reads under this share of the points, since tiles are about this much
+# cheaper for each point.
+TREE_SHARE = 1 / 8
+# No search reads fewer points than this, which is one leaf.
+LEAST_READ = 32
+# The searches that an algorithm makes for each point, where tiles would make one pass.
+CENTROID_SEARCHES = 3
+SPANNING_TREE_SEARCHES = 1.2
+# The cost of a pass, in the time that a tile takes for one coordinate: for keeping one point's
+# list, for each pair, and for each column of a pair in the screen.
+LIST_COST = 90_000
+PAIR_COST = 4
+COLUMN_COST = 1 / 12
+# Beyond this many columns, boxes no longer prune the search for an edge out of a component.
+SPANNING_TREE_WIDTH = 20
+# Beyond this many columns, centroids bound complete and average linkage too loosely.
+BOUNDED_WIDTH = 6
+# The tree hands over once its exact measurements have cost this many passes. Average linkage gets
+# less, because it must still make one pass afterward: every pair counts toward some height.
+FARTHEST_PAIR_PASSES = 2
+MEAN_DISTANCE_PASSES = 1 / 8
+# For `predict`: tiles answer fewer rows than this sooner than a tree is built, and a search of a
+# tree never takes under this many nanoseconds.
+FEW_QUERIES = 256
+QUERY_COST = 300
+
+# Sorting points so that a pass can skip tiles
+
+# With fewer points than this there are hardly any tiles to skip.
+SORTED_ROWS = 4000
+# Points are sorted by the nearest of a sample. One in a hundred makes that a fiftieth of a pass.
+ROWS_PER_LEADER = 100
+# The sample is at most about this large, so that its own tree is quick.
+MOST_LEADERS = 1000
+
+# Neighbour lists
+
+# Linkage keeps this many neighbours for each cluster. Lengths from 24 to 96 were no faster.
+LINKAGE_LIST_LENGTH = 40
+# Boruvka's algorithm keeps few where a tree can find more, and more where that takes a pass.
+TREE_LIST_LENGTH = 6
+TILE_LIST_LENGTH = 16
+# A list of lower bounds needs this many places beyond a rank to prove the neighbour of that rank.
+SPARE_PLACES = 6
+# Inserting into a list takes time for each place, so higher ranks use a heap instead.
+LONGEST_LIST = 64
+# One pass joins this many components, since each thread keeps an edge for every two of them.
+FEW_COMPONENTS = 128
+# DBSCAN saves a second pass by keeping `min_samples` neighbours for each row, up to this many.
+MOST_KEPT_NEIGHBOURS = 256
+
+# The steps that finish a linkage
+
+# Lists earn another pass if they proved this many merges for each cluster that is left.
+CONTRACTION = 0.25
+# For the cost of one pass, a row cache makes this many merges for each row that it holds.
+CACHE_YIELD = 0.5
+# Filling and merging a square matrix takes this many nanoseconds for each entry.
+MATRIX_COST = 1.2
+# A matrix of this many bytes is never worth avoiding for its size alone.
+SMALL_MATRIX_BYTES = 256 << 20
+# A larger one is avoided until it is a fifth of SciPy's, whose bytes for each of n^2 are 4.
+MATRIX_BYTES_PER_ENTRY = 0.8
+
+# Divisive clustering
+
+# It reads each distance many times, so it stores those that cost more nanoseconds than this.
+WORTH_STORING = 4

@@ -1,0 +1,46 @@
+"""A source of distances, with what it takes to turn its values back into the caller's units."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from .._core.arrays.observations import Observations
+from .._core.distance.source import Source
+from .._utils.float_range import unshift
+from .._utils.table import Table
+from .._utils.types import Floats
+
+Embed: TypeAlias = Callable[[Table], Observations]
+
+
+class Distances(NamedTuple):
+    """The true distances are the source's times 2^exponent.
+
+    `embed` makes more points like the source's own, for `Source.against`. It is None where that
+    would take a look at all the rows together.
+    """
+
+    source: Source
+    exponent: int = 0
+    embed: Embed | None = None
+
+    def reduce(self, distance: float) -> float:
+        """The value that stands for a true distance in the reduced source. It is finite."""
+        with np.errstate(over="ignore", under="ignore"):
+            scaled = float(np.ldexp(distance, -self.exponent)) if self.exponent else distance
+        return min(self.source.reduce(scaled), sys.float_info.max)
+
+    def restore(self, values: Floats) -> None:
+        """Turn values of the reduced source into true distances, in place."""
+        self.source.restore(values)
+        unshift(values, self.exponent)
+
+
+def embed_all(tables: Sequence[Table], embed: Embed) -> tuple[Observations, Observations]:
+    """The points of a source's rows and of its columns. With one table they are one object."""
+    points = [embed(table) for table in tables]
+    return points[0], points[-1]

@@ -1,0 +1,186 @@
+"""Builds the sources of the metrics that are a monotone function of a Euclidean distance.
+
+Each maps the rows to points first, so all of them can use kd-trees and the product form.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from .._core.arrays.observations import Observations
+from .._core.distance.embedded import Linear, Sphere
+from .._core.distance.euclidean import Euclidean
+from .._utils.float_range import safe_shift
+from .._utils.parallel import teamwork
+from .._utils.table import Table, as_weights, in_safe_range, stacked
+from .._utils.types import Floats
+from ._distances import Distances, embed_all
+
+DEGREES = {"root": 1, "identity": 2}  # The power of the data's scale in the distance.
+STEP_PRODUCTS = 10**8  # NumPy does this many multiplications well within the time for Ctrl-C.
+MEDIAN_SAMPLE = 64  # The median of this many rows is central enough to measure from.
+LATITUDE_LIMIT = math.pi / 2 + 1e-6  # In float32, pi / 2 rounds upward.
+
+
+def plain(transform: str, tables: Sequence[Table], w: Floats | None = None) -> Distances:
+    tables, shift = in_safe_range(tables)
+    if w is not None:
+        return _linear(tables, np.sqrt(w)[None], transform, shift, shift)
+    source = Euclidean(*embed_all(tables, Table.observations), transform)
+    return Distances(source, -shift * DEGREES[transform], None if shift else Table.observations)
+
+
+def standardized(tables: Sequence[Table], V: Any = None) -> Distances:
+    tables, shift = in_safe_range(tables)
+    if V is not None:
+        given = as_weights(V, "V", tables[0].width, "column")
+        return _linear(tables, given[None] ** -0.5, "root", shift, shift)
+    return _linear(tables, variances(_varying(tables, "seuclidean"))[None] ** -0.5, "root", shift)
+
+
+def mahalanobis(tables: Sequence[Table], VI: Any = None) -> Distances:
+    tables, shift = in_safe_range(tables)
+    count, width = sum(map(len, tables)), tables[0].width
+    noise = 4 * width * np.finfo(float).eps  # Eigenvalues under this share are rounding errors.
+    if VI is not None:
+        inverse = Table.of(VI, "VI").checked().values.astype(float)
+        if inverse.shape != (width, width):
+            raise ValueError(f"VI must have shape {(width, width)}, not {inverse.shape}")
+        scales, values, vectors = _spectrum((inverse + inverse.T) / 2)
+        if values[0] < -noise * values[-1]:
+            raise ValueError("VI must be positive semidefinite")
+        factors = np.sqrt(values.clip(0))[:, None] * vectors * scales
+        return _linear(tables, factors, "root", shift, shift)
+    if count <= width:
+        raise ValueError(
+            f"mahalanobis distance in {width} columns needs VI, or at least {width + 1} rows"
+        )
+    scales, values, vectors = _spectrum(_covariance(_varying(tables, "mahalanobis")))
+    if values[0] <= noise * values[-1]:
+        raise ValueError(
+            f"the columns of {' and '.join(table.name for table in tables)} are linearly "
+            "dependent, so their covariance has no inverse; drop the redundant ones, or give VI"
+        )
+    return _linear(tables, vectors / np.sqrt(values)[:, None] / scales, "root", shift)
+
+
+def variances(points: Floats) -> Floats:
+    result: Floats = points.var(axis=0, ddof=1)
+    return result
+
+
+def inverse_covariance(points: Floats) -> Floats:
+    return np.linalg.inv(_covariance(points)).astype(float)
+
+
+def _varying(tables: Sequence[Table], metric: str) -> Floats:
+    """All the rows together. No column may be constant."""
+    points = stacked(tables)
+    for j in np.flatnonzero((points == points[0]).all(axis=0))[:1].tolist():
+        label = " and ".join([tables[0].column_label(j), *(table.name for table in tables[1:])])
+        raise ValueError(f"{label} is constant, so {metric} distance is undefined")
+    return points
+
+
+def _steps(points: Floats) -> list[Floats]:
+    """Groups of rows whose product with a square matrix is quick enough for Ctrl-C to be seen."""
+    count = points.size * points.shape[1] // STEP_PRODUCTS + 1
+    return np.array_split(points, max(min(count, len(points)), 1))
+
+
+def _covariance(points: Floats) -> Floats:
+    """Unlike BLAS, einsum gives the same bits whatever the number of threads."""
+    centred = points - points.mean(axis=0)
+    sums = np.zeros((points.shape[1],) * 2)
+    for rows in _steps(centred):
+        sums += np.einsum("ij,ik->jk", rows, rows)
+    return sums / (len(points) - 1)
+
+
+def _spectrum(matrix: Floats) -> tuple[Floats, Floats, Floats]:
+    """Scales that give a symmetric matrix a unit diagonal, then its eigenvalues and vectors."""
+    scales = np.sqrt(np.abs(matrix.diagonal()))
+    scales[scales == 0] = 1
+    values, vectors = np.linalg.eigh(matrix / scales / scales[:, None])
+    return scales, values, vectors.T
+
+
+def _linear(
+    tables: Sequence[Table], factors: Floats, transform: str, shift: int, kept_shift: int = 0
+) -> Distances:
+    """Euclidean distances under a square matrix, or under one row of factors for the columns.
+
+    The tables have been scaled by 2^shift. The image keeps 2^kept_shift of that, which is none of
+    it if the factors come from the scaled data.
+    """
+    known = tables[-1].values
+    centre = np.median(known[:: len(known) // MEDIAN_SAMPLE + 1].astype(float), axis=0)
+
+    def image(table: Table) -> Table:
+        centred = table.values - centre
+        if len(factors) == 1:
+            mapped = centred * factors
+        else:
+            mapped = np.concatenate([np.einsum("ij,kj->ik", x, factors) for x in _steps(centred)])
+        return Table(np.ascontiguousarray(mapped), f"{table.name}, scaled,")
+
+    def embed(table: Table) -> Observations:
+        return image(table).observations(table.observations())
+
+    images, more = in_safe_range([image(table) for table in tables])
+    points = [x.observations(table.observations()) for x, table in zip(images, tables, strict=True)]
+    source = Linear(points[0], points[-1], transform, np.ascontiguousarray(np.ldexp(factors, more)))
+    exponent = -(kept_shift + more) * DEGREES[transform]
+    return Distances(source, exponent, None if shift or more else embed)
+
+
+def angular(tables: Sequence[Table], w: Floats | None = None, *, centred: bool) -> Distances:
+    """Half the squared chord between unit rows, which keeps its digits where 1 - cos does not."""
+    embed = partial(_unit_rows, w, centred)
+    return Distances(Euclidean(*embed_all(tables, embed), "half"), 0, embed)
+
+
+def _unit_rows(w: Floats | None, centred: bool, table: Table) -> Observations:
+    if safe_shift(table.extent):
+        exponents = np.frexp(np.abs(table.values).max(axis=1, keepdims=True))[1]
+        table = table.holding(np.ldexp(table.values, -exponents))
+    if w is not None:
+        rows = table.values.astype(float)
+        if centred:
+            rows -= rows[:, :1].copy()  # This leaves a constant row exactly zero.
+            rows -= np.einsum("ij,j->i", rows, w / w.sum())[:, None]
+        rows *= np.sqrt(w / w.max())
+        table = table.holding(np.ldexp(rows, -np.frexp(np.abs(rows).max(axis=1))[1][:, None]))
+    with teamwork(table.values.size, silent=True) as team:
+        units, empty = table.observations().normalized(team, centred and w is None)
+    if empty is not None:
+        cause, metric = ("is constant", "correlation") if centred else ("is all zeros", "cosine")
+        raise ValueError(f"{table.row_label(empty)} {cause}, so its {metric} distance is undefined")
+    return units
+
+
+def haversine(tables: Sequence[Table]) -> Distances:
+    return Distances(Sphere(*embed_all(tables, _unit_vectors)), 0, _unit_vectors)
+
+
+def _unit_vectors(table: Table) -> Observations:
+    latitude, longitude = table.values.astype(float, copy=False).T
+    ring = np.cos(latitude)
+    vectors = [ring * np.cos(longitude), ring * np.sin(longitude), np.sin(latitude)]
+    return Observations(np.stack(vectors, axis=1), 1, table.observations())
+
+
+def require_angles(table: Table) -> None:
+    if table.width != 2:
+        raise ValueError("haversine distance needs two columns: latitude and longitude, in radians")
+    beyond = np.abs(table.values[:, 0], dtype=float) > LATITUDE_LIMIT
+    if beyond.any():
+        raise ValueError(
+            f"{table.row_label(int(beyond.argmax()))} has a latitude beyond pi/2; haversine "
+            "distance takes latitude first, in radians"
+        )

@@ -1,0 +1,152 @@
+"""The functions that write out a whole matrix of distances."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .._core.distance.pairwise import write_condensed, write_rectangle, write_square
+from .._core.distance.source import Source
+from .._core.runtime.parallel import Team
+from .._utils.containers import require_same_order
+from .._utils.float_range import unshift
+from .._utils.parallel import teamwork
+from .._utils.table import Table
+from .._utils.types import Floats, Metric
+from ._callable import as_objects, fill_condensed, fill_rectangle
+from ._registry import find_metric
+from ._sources import from_points
+from ._squareform import WRITE_COST, allocate, copy_between
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+FLOAT64 = np.dtype(np.float64)
+
+
+def pdist(
+    X: ArrayLike, metric: Metric = "euclidean", *, out: Floats | None = None, **kwargs: Any
+) -> Floats:
+    """The distance between each pair of rows, as a condensed matrix.
+
+    Parameters
+    ----------
+    X : array_like of shape (n, d)
+        Finite observations, one a row.
+    metric : str or callable
+        One of braycurtis, canberra, chebyshev, cityblock (or manhattan), correlation, cosine,
+        euclidean, hamming, haversine, jaccard, mahalanobis, minkowski, seuclidean and
+        sqeuclidean; or a function of two rows. Haversine takes latitude and longitude in
+        radians, and gives the angle.
+    out : ndarray, optional
+        A C-contiguous float64 array to fill, which may be memory-mapped.
+    **kwargs
+        ``p`` for minkowski, ``V`` for seuclidean, ``VI`` for mahalanobis, and column weights
+        ``w`` for the others but haversine. A callable gets them all.
+
+    Returns
+    -------
+    ndarray of shape (n * (n - 1) / 2,)
+        The pairs (0, 1), (0, 2), ..., (1, 2), ... in that order.
+
+    Examples
+    --------
+    >>> pdist([[0, 0], [3, 4], [6, 8]])
+    array([ 5., 10.,  5.])
+    """
+    table = _read(X, "X", metric)
+    out = _output((math.comb(len(table), 2),), out, [table])
+    if callable(metric):
+        fill_condensed(table.values, metric, kwargs, out)
+    else:
+        _fill(write_condensed, [table], metric, kwargs, out)
+    return out
+
+
+def cdist(
+    XA: ArrayLike,
+    XB: ArrayLike,
+    metric: Metric = "euclidean",
+    *,
+    out: Floats | None = None,
+    **kwargs: Any,
+) -> Floats:
+    """The distance from each row of `XA` to each row of `XB`, of shape (len(XA), len(XB)).
+
+    The other arguments are those of `pdist`. Seuclidean and mahalanobis distance take their
+    default variances from both tables together.
+
+    Examples
+    --------
+    >>> cdist([[0, 0], [1, 1]], [[3, 4]], "cityblock")
+    array([[7.],
+           [5.]])
+    """
+    rows, columns = _read(XA, "XA", metric), _read(XB, "XB", metric)
+    if rows.width != columns.width:
+        raise ValueError(f"XA has {rows.width} columns, but XB has {columns.width}")
+    require_same_order("XB", columns.columns, rows.columns, "of XA")
+    out = _output((len(rows), len(columns)), out, [rows, columns])
+    if callable(metric):
+        fill_rectangle(rows.values, columns.values, metric, kwargs, out)
+    else:
+        _fill(write_rectangle, [rows, columns], metric, kwargs, out)
+    return out
+
+
+def proximity_matrix(
+    X: ArrayLike, metric: Metric = "euclidean", *, out: Floats | None = None, **kwargs: Any
+) -> Floats:
+    """The distance between each pair of rows, as a symmetric n x n matrix with a zero diagonal.
+
+    The arguments are those of `pdist`.
+
+    Examples
+    --------
+    >>> proximity_matrix([[10], [7], [28]])
+    array([[ 0.,  3., 18.],
+           [ 3.,  0., 21.],
+           [18., 21.,  0.]])
+    """
+    table = _read(X, "X", metric)
+    out = _output((len(table), len(table)), out, [table])
+    if callable(metric):
+        copy_between(pdist(table.values, metric, **kwargs), out, to_square=True)
+    else:
+        _fill(write_square, [table], metric, kwargs, out)
+    return out
+
+
+def _read(value: ArrayLike, name: str, metric: Metric) -> Table:
+    return as_objects(value, name) if callable(metric) else Table.of(value, name).checked()
+
+
+def _output(shape: tuple[int, ...], out: Floats | None, inputs: list[Table]) -> Floats:
+    if out is None:
+        return allocate(shape, FLOAT64)
+    if not (isinstance(out, np.ndarray) and out.dtype == np.float64 and out.flags.carray):
+        raise ValueError("out must be a writable, C-contiguous float64 array")
+    if out.shape != shape:
+        raise ValueError(f"out must have shape {shape}, not {out.shape}")
+    if any(np.may_share_memory(out, table.values) for table in inputs):
+        raise ValueError("out must not overlap the input")
+    return out
+
+
+def _fill(
+    write: Callable[[Team, Source, Floats], None],
+    tables: list[Table],
+    metric: str,
+    options: dict[str, Any],
+    out: Floats,
+) -> None:
+    if out.size == 0:
+        find_metric(metric)  # A wrong name is an error even where there is nothing to measure.
+        return
+    source, exponent, _ = from_points(tables, metric, options)
+    with teamwork(out.size * (source.cost + WRITE_COST)) as team:
+        write(team, source, out)
+    unshift(out, exponent)

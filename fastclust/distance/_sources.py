@@ -1,0 +1,85 @@
+"""Turns the caller's data and metric into a source of distances for the core."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from .._utils.float_range import SAFE_HIGH, SAFE_LOW
+from .._utils.machine import require_memory
+from .._utils.table import Table, as_weights, stacked
+from .._utils.types import Array, Metric
+from ._callable import as_floats_or_objects, fill_condensed
+from ._distances import Distances
+from ._matrices import Arithmetic, from_matrix
+from ._registry import find_metric
+
+
+def read_data(value: Any, metric: Metric | None, name: str) -> Table:
+    """Read observations or distances, of any shape. Only a callable metric takes other objects."""
+    if callable(metric):
+        return as_floats_or_objects(value, name)
+    return Table.of_any_shape(value, name)
+
+
+def from_data(
+    table: Table, metric: Metric, options: dict[str, Any], arithmetic: Arithmetic
+) -> Distances:
+    """The distances among the rows under any metric. A callable one is evaluated in full, now."""
+    if metric == "precomputed":
+        for option in options:
+            raise TypeError(f"precomputed distances take no argument {option!r}")
+        return from_matrix(table, arithmetic)
+    table = Table.of(table, table.name)
+    if not callable(metric):
+        return from_points([table], metric, options)
+    count = len(table)
+    require_memory(4 * count * (count - 1), f"a callable metric on {count:,} rows")
+    condensed = np.empty(count * (count - 1) // 2)
+    fill_condensed(as_float64(table.values), metric, options, condensed)
+    return from_matrix(Table(condensed, "the result of metric"), arithmetic)
+
+
+def as_float64(values: Array) -> Array:
+    """Numbers as float64. Other objects stay as they are."""
+    return values.astype(float, copy=False) if values.dtype.kind in "biuf" else values
+
+
+def from_points(tables: Sequence[Table], metric: Any, options: dict[str, Any]) -> Distances:
+    """The distances under a built-in metric, within one table or from a first to a second."""
+    spec = find_metric(metric)
+    for option in options:
+        if option not in spec.options:
+            raise TypeError(f"{spec.names[0]} distance takes no argument {option!r}")
+    kept = None
+    if options.get("w") is not None:
+        weights = as_weights(options["w"], "w", tables[0].width, "column", "not negative")
+        kept = None if weights.all() else np.flatnonzero(weights)
+        options = {**options, "w": weights[weights > 0]}
+
+    def prepare(table: Table) -> Table:
+        table = table.checked() if kept is None else table.checked().take_columns(kept)
+        if spec.check is not None:
+            spec.check(table)
+        return table
+
+    source, exponent, embed = spec.build([prepare(table) for table in tables], **options)
+    return Distances(source, exponent, embed and (lambda table: embed(prepare(table))))
+
+
+def missing_estimates(metric: Metric, options: dict[str, Any]) -> list[tuple[str, Any]]:
+    """The options that a metric would estimate from the data, each with its estimator."""
+    estimates = () if callable(metric) or metric == "precomputed" else find_metric(metric).estimates
+    return [(name, estimate) for name, estimate in estimates if options.get(name) is None]
+
+
+def fixed_options(table: Table, metric: Metric, options: dict[str, Any]) -> dict[str, Any]:
+    """The options, with whatever the metric would estimate from this table filled in."""
+    for name, estimate in missing_estimates(metric, options):
+        points = stacked([table])
+        if table.extent.magnitude > SAFE_HIGH or np.ptp(points, axis=0).min() < SAFE_LOW:
+            raise ValueError("float64 cannot hold the variances of X for predict; rescale the data")
+        options = {**options, name: estimate(points)}
+    return options

@@ -1,0 +1,86 @@
+"""Chooses the way to a tree, from the input and the memory limit alone. See docs/design.md."""
+
+from __future__ import annotations
+
+from .._core.clusters.clusters import Clusters
+from .._core.distance.source import Source
+from .._core.linkage.matrix_finder import row_length
+from .._core.linkage.row_cache_finder import LEAST_ROWS
+from .._core.runtime.parallel import Team
+from .._neighbors.search import Search, prepare_search
+from .._utils import thresholds
+from .._utils.config import memory_limit
+from .._utils.plans import Plan
+
+NOT_REDUCIBLE = ("centroid", "median", "max", "min")
+
+
+def takes_dense_matrix(source: Source, method: str) -> bool:
+    """Whether linkage starts from the whole matrix, before duplicate rows are even looked for."""
+    if method not in NOT_REDUCIBLE:
+        return source.count <= thresholds.MATRIX_ROWS
+    if not source.is_euclidean:
+        return True
+    narrow = source.width <= thresholds.NARROW_WIDTH
+    most = min(thresholds.MATRIX_ROWS, thresholds.NARROW_MATRIX_ROWS if narrow else source.count)
+    return method in ("centroid", "median") and source.count <= most  # The others have no formula.
+
+
+def uses_centroids(source: Source, method: str) -> bool:
+    """Whether one point and a variance for each cluster are enough to give the linkage."""
+    return source.has_centroids and method != "complete"
+
+
+def plan_linkage(team: Team, source: Source, method: str) -> tuple[Plan, Search]:
+    """How to start on distinct rows without their matrix, under any method but single linkage."""
+    by_centroids = uses_centroids(source, method)
+    search = prepare_search(team, source, thresholds.CENTROID_SEARCHES if by_centroids else 1)
+    if search.tree is None and by_centroids:
+        return Plan.CENTROID_SCAN if method in NOT_REDUCIBLE else Plan.CENTROID_LISTS, search
+    if search.tree is None:
+        return Plan.MEMBER_LISTS, search
+    if by_centroids:
+        return Plan.CENTROID_KDTREE, search
+    if source.width > thresholds.BOUNDED_WIDTH:
+        return Plan.KDTREE_LISTS, search
+    return Plan.FARTHEST_PAIR_KDTREE if method == "complete" else Plan.MEAN_DISTANCE_KDTREE, search
+
+
+def plan_next_step(clusters: Clusters, by_centroids: bool, proven: float) -> tuple[Plan, int]:
+    """How to go on with the clusters that are left, and how many rows of their matrix may be held.
+
+    `proven` is the number of merges that the last neighbour lists made.
+    """
+    count = clusters.count
+    budget = _matrix_budget(clusters.source, by_centroids)
+    rows = max(budget // (8 * row_length(count)), LEAST_ROWS)
+    shrinking = proven > thresholds.CONTRACTION * count
+    if count <= rows and not (shrinking and _lists_beat_matrix(clusters, by_centroids)):
+        return Plan.MATRIX_OF_CLUSTERS, rows
+    lists_pay = shrinking or proven > thresholds.CACHE_YIELD * rows
+    return Plan.NEW_LISTS if lists_pay else Plan.ROW_CACHE, rows
+
+
+def _matrix_budget(source: Source, by_centroids: bool) -> int:
+    """Bytes for rows of the matrix: the user's limit, or less where less has been promised."""
+    promised = memory_limit()
+    if source.is_stored:  # This is half of what the condensed matrix itself takes.
+        small = 8 * thresholds.MATRIX_ROWS * row_length(thresholds.MATRIX_ROWS)
+        promised = max(source.stored_bytes * source.count**2 // 4, small)
+    elif by_centroids:  # These methods promise linear memory.
+        promised = thresholds.SMALL_MATRIX_BYTES
+    return min(promised, memory_limit())
+
+
+def _lists_beat_matrix(clusters: Clusters, by_centroids: bool) -> bool:
+    """Whether a matrix would cost more time than another pass, or too much memory."""
+    count, source = clusters.count, clusters.source
+    if count <= thresholds.MATRIX_ROWS:
+        return False
+    if by_centroids:  # A pass is then over the clusters, and not over their members.
+        return True
+    if source.is_stored:  # Only the first pass can read along the rows.
+        return clusters.singles
+    modest = max(thresholds.MATRIX_BYTES_PER_ENTRY * source.count**2, thresholds.SMALL_MATRIX_BYTES)
+    one_pass = source.count**2 / 2 * source.cost
+    return 8 * count**2 > modest or count**2 * thresholds.MATRIX_COST > one_pass

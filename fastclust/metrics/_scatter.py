@@ -1,0 +1,86 @@
+"""How clusters lie about their centres, and the scores that follow from that."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from .._core.kmeans.means import Means
+from .._utils.float_range import SAFE_HIGH, SAFE_LOW, ready_to_square
+from .._utils.parallel import teamwork
+from .._utils.table import Table
+from .._utils.types import Array, Floats
+from ..distance import cdist
+from ._labels import Labelling
+
+BLOCK_DISTANCES = 1 << 22  # distances between centres held at a time
+
+
+class Scatter(NamedTuple):
+    """Lengths are those of the data times 2^shift."""
+
+    labelling: Labelling
+    origin: Floats
+    centres: Floats  # from the origin, a point of the data, so that an offset costs no digits
+    squares: Floats  # from each row to its centre
+    shift: int
+
+    def between(self) -> float:
+        return sum_of_squares_between(self.centres, self.labelling.sizes)
+
+    def calinski_harabasz(self) -> float:
+        within = float(self.squares.sum())
+        return variance_ratio(self.between(), within, len(self.squares), len(self.centres))
+
+    def davies_bouldin(self) -> float:
+        radii = np.bincount(self.labelling.codes, np.sqrt(self.squares)) / self.labelling.sizes
+        total, step = 0.0, max(BLOCK_DISTANCES // len(radii), 1)
+        for start in range(0, len(radii), step):
+            gaps = cdist(self.centres[start : start + step], self.centres)
+            gaps[gaps == 0] = np.inf
+            total += ((radii[start : start + step, None] + radii) / gaps).max(axis=1).sum()
+        return float(total / len(radii))
+
+
+def sum_of_squares_between(centres: Floats, sizes: Array) -> float:
+    gaps = centres - np.average(centres, axis=0, weights=sizes)
+    return float(np.einsum("i,ij,ij->", sizes, gaps, gaps))
+
+
+def variance_ratio(between: float, within: float, count: int, clusters: int) -> float:
+    """Calinski and Harabasz's score."""
+    if within == 0:
+        return math.inf if between else 0.0
+    return between / within * (count - clusters) / (clusters - 1)
+
+
+def scatter_of(table: Table, labelling: Labelling) -> Scatter:
+    """Sound data are read only twice: a fault shows in the result, and is then looked for."""
+    with np.errstate(invalid="ignore", over="ignore"):
+        scatter = _measure(table.values, labelling, 0)
+        within = scatter.squares.sum()
+        if within > SAFE_LOW**2 and within + scatter.between() < SAFE_HIGH**2:
+            return scatter
+    points, shift = ready_to_square(table.values, table.extent)
+    return _measure(points, labelling, shift) if shift else scatter
+
+
+def _measure(rows: Array, labelling: Labelling, shift: int) -> Scatter:
+    anchors, offsets, squares = anchored_means(rows, labelling)
+    origin = anchors[labelling.sizes.argmax()]
+    return Scatter(labelling, origin, anchors - origin + offsets, squares, shift)
+
+
+def anchored_means(
+    rows: Array, labelling: Labelling, weights: Floats | None = None
+) -> tuple[Floats, Floats, Floats]:
+    """A row of each cluster, the offset of its mean from that, and each row's square to a mean."""
+    members = np.empty(len(labelling.sizes), np.intp)
+    members[labelling.codes] = np.arange(len(rows))
+    anchors = rows[members].astype(np.float64)
+    with teamwork(2.0 * rows.size) as team:
+        means = Means(team, rows, weights, labelling.codes.astype(np.intc), anchors)
+        offsets = means.offsets()
+        return anchors, offsets, means.squares(offsets)

@@ -1,0 +1,138 @@
+"""The public scores of a clustering: their arguments and checks."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .._utils.table import Table
+from .._utils.types import Array, Floats, Indices, Metric
+from .._utils.validation import as_count, as_generator
+from ..distance._matrices import Arithmetic
+from ..distance._sources import from_data, read_data
+from ._labels import Labelling, as_labelling, read_labels, require_scorable
+from ._scatter import Scatter, scatter_of
+from ._silhouette import silhouettes
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+
+def silhouette_samples(
+    X: ArrayLike,
+    labels: ArrayLike,
+    *,
+    metric: Metric = "euclidean",
+    ignore_noise: bool = False,
+    **kwds: Any,
+) -> Floats:
+    """How much nearer each row is to its own cluster than to the next, from -1 to 1.
+
+    With a as a row's mean distance to the rest of its cluster, and b as its least mean distance
+    to another, the silhouette is (b - a) / max(a, b); alone in its cluster, a row gets 0. It is
+    exact, in memory linear in n. Under sqeuclidean, cosine and correlation, so is the time.
+
+    Parameters
+    ----------
+    X : array_like of shape (n, d), or a distance matrix under ``metric="precomputed"``
+    labels : array_like of shape (n,)
+        From 2 to n - 1 different values.
+    metric : str or callable
+        Any metric of `pdist`, with its options in `kwds`; or "precomputed".
+    ignore_noise : bool
+        Leave out the rows labelled -1, whose result is then NaN. Otherwise they are a cluster.
+
+    Examples
+    --------
+    >>> silhouette_samples([[0], [1], [6], [7]], [0, 0, 1, 1]).round(3)
+    array([0.846, 0.818, 0.818, 0.846])
+    """
+    data, given = read_data(X, metric, "X"), read_labels(labels)
+    rows = np.flatnonzero(given != -1) if ignore_noise else None
+    values = _silhouette(data, given, rows, metric, kwds)
+    if rows is None:
+        return values
+    result = np.full(len(given), np.nan)
+    result[rows] = values
+    return result
+
+
+def silhouette_score(
+    X: ArrayLike,
+    labels: ArrayLike,
+    *,
+    metric: Metric = "euclidean",
+    sample_size: int | None = None,
+    random_state: Any = None,
+    ignore_noise: bool = False,
+    **kwds: Any,
+) -> float:
+    """The mean of `silhouette_samples`; with `sample_size`, that within a random sample of rows.
+
+    Examples
+    --------
+    >>> round(silhouette_score([[0], [1], [6], [7], [99]], [0, 0, 1, 1, -1], ignore_noise=True), 3)
+    0.832
+    """
+    data, given = read_data(X, metric, "X"), read_labels(labels)
+    rows = np.flatnonzero(given != -1) if ignore_noise else None
+    if sample_size is not None:
+        if isinstance(random_state, int | np.integer):  # scikit-learn's sample for this seed
+            random_state = np.random.RandomState(
+                as_count(random_state, "random_state", least=0, most=2**32 - 1)
+            )
+        shuffled = as_generator(random_state).permutation(len(given) if rows is None else rows)
+        rows = np.sort(shuffled[: as_count(sample_size, "sample_size")])
+    return float(_silhouette(data, given, rows, metric, kwds).mean())
+
+
+def _silhouette(
+    data: Table, labels: Array, rows: Indices | None, metric: Metric, options: dict[str, Any]
+) -> Floats:
+    if rows is None or metric == "precomputed":
+        source = from_data(data, metric, options, Arithmetic.DIFFERENCES).source
+        return silhouettes(source, [_scorable(labels, source.count, rows)], rows)[0]
+    data = Table.of(data, "X")
+    labelling = _scorable(labels, len(data), rows)
+    scored = (data if callable(metric) else data.checked()).take_rows(rows)
+    source = from_data(scored, metric, options, Arithmetic.DIFFERENCES).source
+    return silhouettes(source, [labelling])[0]
+
+
+def _scorable(labels: ArrayLike, count: int, rows: Indices | None = None) -> Labelling:
+    labelling = as_labelling(labels, count, rows)
+    require_scorable(len(labelling.sizes), len(labelling.codes))
+    return labelling
+
+
+def _scatter(X: ArrayLike, labels: ArrayLike) -> Scatter:
+    table = Table.of(X, "X").as_floats()
+    return scatter_of(table, _scorable(labels, len(table)))
+
+
+def calinski_harabasz_score(X: ArrayLike, labels: ArrayLike) -> float:
+    """The sum of squares between clusters over that within them, times (n - k) / (k - 1).
+
+    Higher is better. It is infinite where each cluster is one repeated point.
+
+    Examples
+    --------
+    >>> calinski_harabasz_score([[0], [1], [6], [7]], [0, 0, 1, 1])
+    72.0
+    """
+    return _scatter(X, labels).calinski_harabasz()
+
+
+def davies_bouldin_score(X: ArrayLike, labels: ArrayLike) -> float:
+    """The mean over clusters of the worst (radius + other radius) / distance between the centres.
+
+    A radius is the mean distance to the centre. Lower is better. As in scikit-learn, two clusters
+    with the same centre are not compared.
+
+    Examples
+    --------
+    >>> round(davies_bouldin_score([[0], [1], [6], [7]], [0, 0, 1, 1]), 4)
+    0.1667
+    """
+    return _scatter(X, labels).davies_bouldin()

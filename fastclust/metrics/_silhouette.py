@@ -1,0 +1,96 @@
+"""Silhouettes of any number of labellings, from one pass over the distances."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from .._core.distance.silhouette_sums import SilhouetteSums
+from .._core.distance.source import Source
+from .._utils.config import config, memory_limit
+from .._utils.parallel import teamwork
+from .._utils.table import Table
+from .._utils.types import Floats, Indices
+from ..distance import cdist
+from ._labels import Labelling, as_labelling
+from ._scatter import scatter_of
+
+FEW_CELLS = 256  # a sum for each row and cell is then linear memory, and halves the pass
+BAND_BYTES = 64 << 20  # of sums at a time, where there are more cells
+LEAST_BAND = 64
+SUM_COST = 0.1  # nanoseconds for each pair, beside its distance
+
+
+def silhouettes(
+    source: Source, labellings: list[Labelling], items: Indices | None = None
+) -> list[Floats]:
+    """The labellings are of some `items` of a precomputed source; or else of all."""
+    if source.has_centroids and source.points is not None:
+        points = source.points.to_array()
+        return [_from_means(points, labelling) for labelling in labellings]
+    count = len(labellings[0].codes)
+    cells = labellings[0]  # the coarsest division that every labelling respects
+    for labelling in labellings[1:]:
+        cells = as_labelling(cells.codes * len(labelling.sizes) + labelling.codes, count)
+    members = np.empty(len(cells.sizes), np.intp)
+    members[cells.codes] = np.arange(count)
+    results = [np.empty(count) for _ in labellings]
+    for rows, sums in _sums_by_cell(source, cells, items):
+        for labelling, result in zip(labellings, results, strict=True):
+            totals = sums
+            if labelling is not cells:
+                totals = np.zeros((len(labelling.sizes), len(rows)))
+                for cluster, cell_sums in zip(labelling.codes[members], sums, strict=True):
+                    totals[cluster] += cell_sums
+            result[rows] = widths(totals / labelling.sizes[:, None], labelling, rows)
+    return results
+
+
+def _sums_by_cell(
+    source: Source, cells: Labelling, items: Indices | None
+) -> Iterator[tuple[Indices, Floats]]:
+    """Bands of rows, with the sum of each row's distances to each cell."""
+    count, cell_count = len(cells.codes), len(cells.sizes)
+    order = np.arange(count, dtype=np.intp)
+    if not source.is_stored:  # which is quick to read only in its own order
+        order = np.argsort(cells.codes, kind="stable")
+    step = count if cell_count <= FEW_CELLS else _band(cell_count)
+    with teamwork(count**2 / 2 * (source.cost + SUM_COST)) as team:
+        ids = order if items is None else items[order]
+        sums = SilhouetteSums(team, source, ids, cells.codes[order], cell_count)
+        for start in range(0, count, step):
+            yield order[start : start + step], sums.compute(start, min(start + step, count))
+
+
+def _band(cells: int) -> int:
+    room = min(BAND_BYTES, memory_limit() // 2) // (8 * cells)
+    return max(room // LEAST_BAND, 1) * LEAST_BAND
+
+
+def _from_means(points: Floats, labelling: Labelling) -> Floats:
+    """The mean square from a point to a cluster is the square to its centre plus its variance."""
+    scatter = scatter_of(Table(points, "X"), labelling)
+    variances = np.bincount(labelling.codes, scatter.squares) / labelling.sizes
+    result, step = np.empty(len(points)), _band(8 * len(variances))
+    for start in range(0, len(points), step):
+        rows = np.arange(start, min(start + step, len(points)))
+        band = np.ldexp(points[start : start + step], scatter.shift) - scatter.origin
+        with config(progress=False):
+            means = cdist(scatter.centres, band, "sqeuclidean")
+        means[labelling.codes[rows], rows - start] = scatter.squares[rows]
+        result[rows] = widths(means + variances[:, None], labelling, rows)
+    return result
+
+
+def widths(means: Floats, labelling: Labelling, rows: Indices) -> Floats:
+    """`means`, which is spoiled, has the mean distance to each cluster, a row itself counted."""
+    own = labelling.codes[rows], np.arange(len(rows))
+    sizes = labelling.sizes[own[0]]
+    inside = means[own] * sizes / np.maximum(sizes - 1, 1)
+    means[own] = np.inf
+    outside = means.min(axis=0)
+    larger = np.maximum(inside, outside)
+    defined = (sizes > 1) & (larger > 0)
+    result: Floats = np.divide(outside - inside, larger, out=np.zeros(len(rows)), where=defined)
+    return result
