@@ -5,7 +5,7 @@ from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, u
 from fastclust._core.kernels.dispatch cimport (
     FLOAT32, FLOAT64, INT8, INT16, INT32, INT64, UINT8, UINT16, UINT32, ItemType, RowScaling,
 )
-from fastclust._core.runtime.simd cimport clamped, index
+from fastclust._core.runtime.simd cimport clamped, index, quotient
 
 ctypedef fused number:
     double
@@ -21,7 +21,7 @@ ctypedef fused number:
 
 
 cdef inline double scaled(double value, RowScaling scaling) noexcept nogil:
-    return ((value - scaling.first) - scaling.mean) / scaling.length
+    return quotient((value - scaling.first) - scaling.mean, scaling.length, 1 / scaling.length)
 
 
 cdef inline void convert_from(const number* values, index step, index count,

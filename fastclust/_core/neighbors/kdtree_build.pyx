@@ -1,6 +1,6 @@
 """Decides the shape of a kd-tree."""
 
-from fastclust._core.arrays.observations cimport Reader, read_value
+from fastclust._core.arrays.observations cimport Reader, needs_conversion, read_value, row_address
 from fastclust._core.kernels.dispatch cimport MAX_WIDTH
 from fastclust._core.runtime.simd cimport LINE
 from fastclust._core.runtime.parallel cimport Task
@@ -10,10 +10,21 @@ cdef enum:
     FREE_DEPTH = 100  # below this level spans are halved by count, which bounds the depth
 
 
-cdef inline double coordinate(const Reader* reader, const double* offsets, index width, index i,
-                              index column) noexcept nogil:
-    cdef double value = read_value(reader, i, column)
-    return value + offsets[i * width + column] if offsets else value
+cdef inline index partition(Reader reader, const double* offsets, index width, index* order,
+                            Span span, index column, double pivot, bint in_place) noexcept nogil:
+    """Move the points whose coordinate is under the pivot to the front, and return where they end.
+
+    With `in_place`, float64 values are compared unclamped, since even NaN goes to one side.
+    """
+    cdef index middle = span.start, i, id
+    cdef double value
+    for i in range(span.start, span.stop):  # The loop has no branch to mispredict.
+        id = order[i]
+        order[i], order[middle] = order[middle], id
+        value = ((<const double*>row_address(&reader, id))[column] if in_place else
+                 read_value(&reader, id, column))
+        middle += (value + offsets[id * width + column] if offsets else value) < pivot
+    return middle
 
 
 cdef class Splitter:
@@ -74,7 +85,7 @@ cdef class Splitter:
         cdef const double* offsets = self.points.offsets
         cdef index* order = self.order
         cdef index width = self.points.width, size = span.stop - span.start
-        cdef index column = 0, middle = span.start, i, k, id
+        cdef index column = 0, middle, i, k
         cdef double[MAX_WIDTH] first, point, sums, squares
         cdef double gap
         self.points.locate(order[span.start], first)
@@ -90,10 +101,10 @@ cdef class Splitter:
             squares[k] -= sums[k] * sums[k] / SAMPLE
             column = k if squares[k] > squares[column] else column
         cdef double pivot = first[column] + sums[column] / SAMPLE
-        for i in range(span.start, span.stop):  # no branch to mispredict
-            id = order[i]
-            order[i], order[middle] = order[middle], id
-            middle += coordinate(&reader, offsets, width, id, column) < pivot
+        if needs_conversion(&reader):
+            middle = partition(reader, offsets, width, order, span, column, pivot, False)
+        else:
+            middle = partition(reader, offsets, width, order, span, column, pivot, True)
         if span.start < middle < span.stop and self.depth < FREE_DEPTH:
             return middle
         return span.start + size // 2

@@ -145,6 +145,17 @@ static inline fvec multiply_add(fvec a, fvec b, fvec c) { return vfmaq_f32(c, a,
 template <class V> static inline V multiply_add(V a, V b, V c) { return a * b + c; }
 #endif
 
+// x / d, given the rounded 1 / d. A product and one fused correction round as the division does
+// (Markstein, 1990), and take half its time.
+static inline double quotient(double x, double d, double reciprocal) {
+#ifdef __FP_FAST_FMA
+    double estimate = x * reciprocal;
+    return std::fma(std::fma(-estimate, d, x), reciprocal, estimate);
+#else
+    return x / d;
+#endif
+}
+
 #if defined(X86) && VECTOR_BYTES == 64
 static inline double lanes_min(vec x) { return _mm512_reduce_min_pd(x); }
 static inline double lanes_sum(vec x) { return _mm512_reduce_add_pd(x); }

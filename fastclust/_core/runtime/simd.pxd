@@ -37,6 +37,7 @@ cdef extern from "simd.h" nogil:
     vec vsqrt(vec)
     vec multiply_add(vec, vec, vec)
     fvec multiply_add(fvec, fvec, fvec)
+    double quotient(double, double, double)
     vec mantissa(vec)
     vec exponent(vec)
     vec power_of_two(vec)
