@@ -17,7 +17,7 @@ SAFE_RANGE = SAFE_LOW, SAFE_HIGH
 
 cdef enum:
     RUN = 2048  # This many converted values stay in the first-level cache.
-    RUNS_PER_CHUNK = 64
+    RUNS_PER_CHUNK = 64  # Scanning this many takes far longer than claiming a chunk.
     PATCH = 64  # A square of this side is compared with its mirror image, within the cache.
 
 
@@ -49,7 +49,7 @@ cdef class Scan:
 cdef class ExtentScan(Scan):
     cdef index runs_per_row
     cdef bint skips_infinity
-    cdef Extent* extents  # by worker
+    cdef Extent* extents  # One for each worker.
 
     cdef int measure(self, index start, index stop, int worker) except -1 nogil:
         cdef double[RUN] buffer

@@ -12,7 +12,7 @@ from fastclust._core.runtime.simd cimport LINE, index, prefetch
 import numpy as np
 
 cdef enum:
-    CHUNK_ROWS = 2048
+    CHUNK_ROWS = 2048  # Hashing this many narrow rows takes far longer than claiming a chunk.
     PREFETCH_ROWS = 16  # The hash table is fetched this far ahead, since every probe misses.
 
 

@@ -14,7 +14,7 @@ cdef struct Rows:
 
 
 cdef inline Rows rows_of(array) except *:
-    """The caller keeps the array alive."""
+    """Describe a table's memory. The caller must keep the array alive."""
     if array.ndim != 2 or array.dtype.char not in "fd" or not array.flags.c_contiguous:
         raise ValueError("the core needs a C-ordered table of float32 or float64")
     cdef Strided view = strided(array)

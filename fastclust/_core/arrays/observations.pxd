@@ -11,7 +11,7 @@ cdef enum:
 cdef struct Reader:
     const char* data
     ItemType type
-    index stride, itemsize  # in bytes
+    index stride, itemsize  # Both are in bytes.
     const index* order  # If not NULL, row i is row order[i] of the array.
     const RowScaling* scalings  # If not NULL, there is one for each row of the array.
     double magnitude  # Whatever is read is clamped to plus or minus this.

@@ -1,4 +1,4 @@
-"""How far values lie from their column's median, by the spread on their own side."""
+"""Scores outliers by their distance from each column's median, relative to its spread."""
 
 from cython cimport floating
 from libc.float cimport DBL_MIN
@@ -13,9 +13,10 @@ cdef inline double median(const floating* ordered, index count, double factor) n
 
 cdef (double, double) spreads(const floating* ordered, index count, double factor,
                               double tail) noexcept nogil:
-    """The gaps from the median to the quantiles below and above it.
+    """The distances from the median down to the 1 - `tail` quantile, and up to the `tail` one.
 
-    Where one is zero the other serves; where both are, the median of each side's own gaps.
+    If one is zero, the other replaces it. If both are, each side takes the median distance of the
+    values strictly on that side, or 1 if it has none.
     """
     cdef index upper = <index>(tail * (count - 1)), lows = 0, highs = 0, i
     cdef double centre = median(ordered, count, factor)
@@ -32,14 +33,20 @@ cdef (double, double) spreads(const floating* ordered, index count, double facto
 
 def add_squared_gaps(const floating[:, ::1] columns, const floating[:, ::1] ordered, double tail,
                      double[::1] totals):
-    """Each row of `columns` is a column of the table, and that of `ordered` the same, sorted."""
+    """Add each value's squared score to the total of its row.
+
+    The score is the distance from the column's median, divided by the spread on that side.
+    `columns[k]` is column k of the table, and `ordered[k]` is the same column sorted.
+    """
     cdef index count = columns.shape[1], k, i
     cdef double factor, centre, below, above, gap
     cdef int exponent
     with nogil:
         for k in range(columns.shape[0]):
             frexp(max(fabs(ordered[k, 0]), fabs(ordered[k, count - 1])), &exponent)
-            factor = ldexp(1, -max(exponent, -1000))  # so that no gap overflows
+            # Scale the values to under 1, so that no difference overflows. The floor on the
+            # exponent keeps the factor itself finite.
+            factor = ldexp(1, -max(exponent, -1000))
             centre = median(&ordered[k, 0], count, factor)
             below, above = spreads(&ordered[k, 0], count, factor, tail)
             below, above = -1 / max(below, DBL_MIN), 1 / max(above, DBL_MIN)

@@ -5,15 +5,16 @@ from libcpp.atomic cimport atomic
 
 from fastclust._core.arrays.float_rows cimport Rows, row_at, rows_of
 from fastclust._core.kernels.dispatch cimport NOT_FINITE, ZERO_ROW, kernels
-from fastclust._core.runtime.simd cimport index
 from fastclust._core.runtime.parallel cimport Task, Team
+from fastclust._core.runtime.simd cimport index
 from fastclust._core.runtime.strided cimport require_shape
 
 import numpy as np
 
 cdef enum:
-    VALUES = 1 << 15  # in a chunk
-    RUN = 64  # narrow rows are taken this many values at a time, so that loops fill vectors
+    CHUNK_VALUES = 1 << 15  # Processing this many takes far longer than claiming a chunk.
+    RUN_VALUES = 64  # Narrow rows are joined into runs of up to this many, to fill vectors.
+    MIN_CHUNK_ROWS = 64  # This keeps the chunks' sums much smaller than a wide table.
 
 
 cdef void add_moments(const cython.floating* values, index count, index run, const double* centres,
@@ -40,14 +41,15 @@ cdef class Scaler:
     cdef Rows rows, out
     cdef index grain, run
     cdef const double[::1] centres, factors
-    cdef double[:, ::1] sums  # by chunk
+    cdef double[:, ::1] sums  # One row for each chunk, so that the thread count changes no sum.
     cdef atomic[int] faults
 
     def __init__(self, rows, out=None, centres=None, factors=None):
         self.rows, self.out = rows_of(rows), rows_of(rows if out is None else out)
         require_shape(out, rows.shape)
-        cdef index repeats = max(RUN // self.rows.width, 1)
-        self.run, self.grain = repeats * self.rows.width, max(VALUES // self.rows.width, 64)
+        cdef index repeats = max(RUN_VALUES // self.rows.width, 1)
+        self.run = repeats * self.rows.width
+        self.grain = max(CHUNK_VALUES // self.rows.width, MIN_CHUNK_ROWS)
         if centres is not None:
             self.centres, self.factors = np.tile([centres, factors], repeats)
 
@@ -84,7 +86,7 @@ cdef class Scaler:
 
 
 def normalize_rows(Team team, rows, out):
-    """Tells whether every value is finite, and whether any row is all zeros."""
+    """Write the rows at unit length. Returns whether all are finite, and whether any is zero."""
     cdef Scaler job = Scaler(rows, out)
     with nogil:
         team.each(<Task>Scaler.normalize, job, job.rows.count, job.grain)
@@ -101,6 +103,7 @@ def column_moments(Team team, rows, centres, factors):
 
 
 def rescale_columns(Team team, rows, out, centres, factors):
+    """Write (x - centre) * factor for each value x, with its column's centre and factor."""
     cdef Scaler job = Scaler(rows, out, centres, factors)
     with nogil:
         team.each(<Task>Scaler.apply, job, job.rows.count, job.grain)

@@ -5,4 +5,4 @@ from fastclust._core.runtime.simd cimport index
 
 cdef class Centroids(Clusters):
     cdef Euclidean points
-    cdef index* anchors  # Under weights: the row that each cluster's offset starts from.
+    cdef index* anchors  # With weights: the row that each cluster's offset starts from.

@@ -1,4 +1,4 @@
-"""Clusters that are summed up by one point each."""
+"""Clusters that are each represented by one point."""
 
 from fastclust._core.arrays.observations cimport Observations, read_row
 from fastclust._core.distance.euclidean cimport with_offsets
@@ -21,7 +21,8 @@ cdef class Centroids(Clusters):
     def __init__(self, Team team, Source source, str rule, weights, bint spread=False):
         cdef Observations rows = <Observations?>source.points
         if weights is not None:
-            rows = rows.take(np.arange(rows.count))  # The view's order is this object's to change.
+            # This makes a private order, which merges change.
+            rows = rows.take(np.arange(rows.count))
             self.anchors = <index*>rows.reader.order
         offsets = np.empty((rows.count, rows.width))
         offsets.fill(0)
@@ -40,7 +41,8 @@ cdef class Centroids(Clusters):
         cdef double* of_b = self.points.offsets + b * width
         cdef double share = self.share(a, b), rest = self.share(b, a), gap, square = 0
         cdef double pull = share
-        # The union starts from its heavier half, since a light, far row would make a large offset.
+        # The union keeps the anchor of its heavier half, since a light, distant anchor would need a
+        # large offset, and so lose digits.
         if self.anchors and share > rest:
             pull = rest
             self.anchors[a], self.anchors[b] = self.anchors[b], self.anchors[a]

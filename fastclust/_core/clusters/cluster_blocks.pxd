@@ -1,14 +1,14 @@
 from libcpp.vector cimport vector
 
-from fastclust._core.runtime.arena cimport Arena
 from fastclust._core.clusters.clusters cimport Clusters
-from fastclust._core.kernels.dispatch cimport Block
-from fastclust._core.runtime.simd cimport index
 from fastclust._core.distance.source cimport Source
+from fastclust._core.kernels.dispatch cimport Block
+from fastclust._core.runtime.arena cimport Arena
+from fastclust._core.runtime.simd cimport index
 
 cdef struct Group:
-    index first, count  # positions of its clusters
-    index start  # of their members
+    index first, count  # The position of its first cluster, and its number of clusters.
+    index start  # Where its members start in the arrays that are indexed by member.
     Block members
 
 
@@ -18,21 +18,21 @@ cdef class ClusterBlocks:
     cdef Arena arena
     cdef index count
     cdef vector[Group] groups
-    cdef Block packed
-    cdef bint singles, weighted
-    cdef bint upper  # of a group against itself, only the upper triangle is wanted
+    cdef Block packed  # The members of all the groups.
+    cdef bint singles, weighted  # Whether every cluster is one item; whether any weight is not 1.
+    cdef bint upper  # Whether a group against itself needs only the upper triangle.
     cdef double* scratch
 
-    # By position
+    # Indexed by position. `Clusters` explains these.
     cdef index* slots
     cdef double* weights
     cdef double* traits
     cdef double* components
 
-    # By member
-    cdef index* ids
-    cdef index* owners  # positions
-    cdef double* shares
+    # Indexed by member.
+    cdef index* ids  # Its number in the source.
+    cdef index* owners  # The position of its cluster.
+    cdef double* shares  # Its weight in a mean over its cluster.
 
     cdef int arrange_all(self) except -1 nogil
     cdef int arrange(self, index count) except -1 nogil

@@ -1,21 +1,23 @@
-"""Lays clusters out for a pass over the distances between all of them."""
+"""Packs clusters into blocks, for a pass over the distances between all of them."""
 
 from libc.string cimport memset
 
-from fastclust._core.kernels.lance_williams cimport COMPLETE, PLAIN, WARD, WEIGHT, aggregated
 from fastclust._core.kernels.dispatch cimport PAD, SIDE, kernels
-from fastclust._core.runtime.simd cimport round_up
+from fastclust._core.kernels.lance_williams cimport COMPLETE, PLAIN, WARD, WEIGHT, aggregated
 from fastclust._core.runtime.parallel cimport Task
+from fastclust._core.runtime.simd cimport round_up
 
 cdef enum:
-    MEMBERS = 2 * SIDE  # close a group: enough to fill tiles, and few enough to share out
-    BAND = 64  # rows of a tile of members
+    # A group ends at this many members: enough to fill tiles, and few enough to leave groups for
+    # every thread.
+    GROUP_MEMBERS = 2 * SIDE
+    TILE_ROWS = 64  # A tile of members of this height is still in cache when it is reduced.
 
 
 cdef class ClusterBlocks:
     """A snapshot of some clusters, in groups of up to SIDE whose members are packed together.
 
-    A cluster's place in the blocks is its position. `source` may give lower bounds in place of
+    A cluster's position is its index in the snapshot. `source` may give lower bounds in place of
     the clusters' own distances.
     """
 
@@ -25,9 +27,9 @@ cdef class ClusterBlocks:
         self.clusters, self.source, self.singles = clusters, source, clusters.singles
         self.arena = Arena()
         if not self.singles:
-            members += PAD * (members // SIDE + 1)
+            members += PAD * (members // SIDE + 1)  # Each group is padded separately.
             self.owners, self.shares = self.arena.indices(members), self.arena.doubles(members)
-            self.scratch = self.arena.doubles_of(clusters.team.size * BAND * SIDE, 0)
+            self.scratch = self.arena.doubles_of(clusters.team.size * TILE_ROWS * SIDE, 0)
         self.slots, self.weights = self.arena.indices(count), self.arena.doubles_of(count, 1)
         self.ids = self.slots if self.singles else self.arena.indices(members)
         if clusters.form != PLAIN:
@@ -41,7 +43,7 @@ cdef class ClusterBlocks:
         return self.arrange(self.clusters.list_live(self.slots))
 
     cdef int arrange(self, index count) except -1 nogil:
-        """Take the clusters in the first `count` entries of `slots`."""
+        """Group and pack the clusters that the first `count` entries of `slots` name."""
         cdef index position, slot, members = 0
         cdef Group group
         group.first = group.count = group.start = 0
@@ -57,7 +59,7 @@ cdef class ClusterBlocks:
                 self.components[position] = self.clusters.components[slot]
             group.count += 1
             members += self.clusters.population(slot)
-            if group.count == SIDE or members >= MEMBERS or position == count - 1:
+            if group.count == SIDE or members >= GROUP_MEMBERS or position == count - 1:
                 group.members = self.source.cut(&self.packed, group.start, members)
                 self.groups.push_back(group)
                 group.first, group.count = position + 1, 0
@@ -79,7 +81,10 @@ cdef class ClusterBlocks:
 
     cdef int measure(self, index i, ClusterBlocks other, index j, double* out, index stride,
                      int worker) except -1 nogil:
-        """The distances from group i to group j of `other`. Rows may spill to a multiple of PAD."""
+        """Write the distances from the clusters of group i to those of group j of `other`.
+
+        Each row of `out` may be written up to a multiple of PAD.
+        """
         cdef const Group* rows = &self.groups[i]
         cdef const Group* columns = &other.groups[j]
         cdef index r
@@ -97,7 +102,7 @@ cdef class ClusterBlocks:
 
     cdef void adjust(self, index position, ClusterBlocks other, index first, index count,
                      double* row) noexcept nogil:
-        """`Clusters.adjusted`, for a row."""
+        """Apply `Clusters.adjusted` to a row, and make distances within a component infinite."""
         if self.traits:
             kernels().rekey(self.clusters.form, row, self.traits[position], other.traits + first,
                             count)
@@ -107,10 +112,14 @@ cdef class ClusterBlocks:
             kernels().exclude(row, self.components[position], other.components + first, count)
 
 
-cdef int reduce_members(ClusterBlocks self, const Group* rows, ClusterBlocks other, const Group* columns,
-                        double* out, index stride, int worker) except -1 nogil:
-    """Reduce each tile while it is in cache: down the rows of a cluster, then along the columns."""
-    cdef double* tile = self.scratch + worker * BAND * SIDE
+cdef int reduce_members(ClusterBlocks self, const Group* rows, ClusterBlocks other,
+                        const Group* columns, double* out, index stride,
+                        int worker) except -1 nogil:
+    """Reduce the distances between members to distances between clusters.
+
+    Each tile is reduced while in cache: first down the rows of a cluster, then along the columns.
+    """
+    cdef double* tile = self.scratch + worker * TILE_ROWS * SIDE
     cdef double[SIDE] totals
     cdef const index* owners = self.owners + rows.start
     cdef bint largest = self.clusters.rule == COMPLETE, closes
@@ -119,8 +128,8 @@ cdef int reduce_members(ClusterBlocks self, const Group* rows, ClusterBlocks oth
     for left from 0 <= left < columns.members.count by SIDE:
         strip, at = self.source.cut(&columns.members, left, SIDE), columns.start + left
         memset(totals, 0, sizeof(totals))
-        for top from 0 <= top < rows.members.count by BAND:
-            band, run = self.source.cut(&rows.members, top, BAND), top
+        for top from 0 <= top < rows.members.count by TILE_ROWS:
+            band, run = self.source.cut(&rows.members, top, TILE_ROWS), top
             self.source.tile(&band, &strip, tile, SIDE, self.clusters.team, worker)
             for end in range(top + 1, top + band.count + 1):
                 closes = end == rows.members.count or owners[end] != owners[run]
@@ -138,7 +147,11 @@ cdef int reduce_members(ClusterBlocks self, const Group* rows, ClusterBlocks oth
 
 cdef inline void scatter(bint largest, const double* totals, const index* owners,
                          const double* shares, index count, double* row) noexcept nogil:
-    """KnnGraph share an owner, so four distant runs take turns, and none waits for its sum."""
+    """Add each column's total to the entry of `row` for the cluster that owns the column.
+
+    Adjacent columns often share an owner, so the four quarters are interleaved to keep each
+    addition from waiting for the one before.
+    """
     cdef index quarter = count // 4, c, at, turn
     for c in range(quarter):
         for turn in range(4):

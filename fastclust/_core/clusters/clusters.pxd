@@ -1,8 +1,8 @@
-from fastclust._core.runtime.arena cimport Arena
-from fastclust._core.kernels.lance_williams cimport Form, Rule
-from fastclust._core.runtime.simd cimport index
 from fastclust._core.distance.source cimport Source
+from fastclust._core.kernels.lance_williams cimport Form, Rule
+from fastclust._core.runtime.arena cimport Arena
 from fastclust._core.runtime.parallel cimport Team
+from fastclust._core.runtime.simd cimport index
 
 
 cdef class Clusters:
@@ -10,19 +10,19 @@ cdef class Clusters:
     cdef Arena arena
     cdef readonly Source source
     cdef Rule rule
-    cdef readonly index count  # of clusters left
-    cdef readonly bint singles  # whether each cluster is one item of the source
-    cdef double* weights  # zero in a slot that was merged away
+    cdef readonly index count  # The number of clusters that are left.
+    cdef readonly bint singles  # Whether each cluster is one item of the source.
+    cdef double* weights  # Indexed by slot. It is zero once the slot's cluster has merged away.
 
-    # A distance is the source's mean or maximum over two clusters, keyed by their traits, and
-    # then under Ward's rule by their weights.
+    # The distance between two clusters starts as the source's mean or maximum over them. `form`
+    # combines that with their traits, and Ward's rule then scales it by their weights.
     cdef Form form
     cdef double* traits
-    cdef double* components  # if not NULL, clusters with equal components are infinitely far apart
+    cdef double* components  # If not NULL, clusters in the same component are infinitely far apart.
 
-    cdef double* tops  # by slot: the height of the last merge, if heights are kept monotone
-    cdef index* end_items  # of the merges so far, in the order made
-    cdef double* height_items
+    cdef double* tops  # The height of each slot's last merge, or NULL unless heights are monotone.
+    cdef index* end_items  # The two slots of each merge so far, in the order made.
+    cdef double* height_items  # The height of each merge.
 
     cdef index list_live(self, index* slots) noexcept nogil
     cdef index population(self, index a) noexcept nogil

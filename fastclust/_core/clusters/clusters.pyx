@@ -10,7 +10,7 @@ from fastclust._core.runtime.strided cimport require_shape, strided
 
 import numpy as np
 
-GEOMETRIC = ("ward", "centroid", "median")  # defined for Euclidean distances only
+GEOMETRIC = ("ward", "centroid", "median")  # These are defined for Euclidean distances only.
 METHODS = ("single", "complete", "average", "weighted", *GEOMETRIC)
 RULES = {
     "single": SINGLE,
@@ -58,7 +58,10 @@ cdef class Clusters:
         return ends, heights
 
     cdef index list_live(self, index* slots) noexcept nogil:
-        """Write the slots in use, ascending, and one spare entry. Returns their number."""
+        """Write the slots in use, ascending, and return their number.
+
+        `slots` needs room for one entry more, which may be overwritten.
+        """
         cdef index count = 0
         for slot in range(self.source.count):
             slots[count] = slot
@@ -66,18 +69,20 @@ cdef class Clusters:
         return count
 
     cdef index population(self, index a) noexcept nogil:
+        """The number of items that `list_members` writes."""
         return 1
 
     cdef void list_members(self, index a, index* ids, double* shares) noexcept nogil:
-        """The source's items that stand for a cluster, and the share of each in a mean."""
+        """Write the source's items that stand for a cluster, and each one's weight in a mean."""
         ids[0], shares[0] = a, 1
 
     cdef double between(self, index a, index b, double limit, int worker) except -1 nogil:
-        """The distance of two clusters; or, if that reaches `limit`, any value that does."""
+        """The distance between two clusters. If it is at least `limit`, any such value will do."""
         with gil:
             raise NotImplementedError
 
     cdef double adjusted(self, index a, index b, double value) noexcept nogil:
+        """Turn the source's mean or maximum over two clusters into their distance."""
         if self.form != PLAIN:
             value = max(keyed(self.form, value, self.traits[a], self.traits[b]), 0)
         if self.rule == WARD:
@@ -85,12 +90,13 @@ cdef class Clusters:
         return value
 
     cdef double share(self, index a, index b) noexcept nogil:
-        """The part that a has in the mean of its union with b."""
+        """The weight of cluster a, from 0 to 1, in a mean over its union with b."""
         if self.rule == WEIGHTED or self.rule == MEDIAN:
             return 0.5
         return self.weights[a] / (self.weights[a] + self.weights[b])
 
     cdef void record(self, index a, index b, double height) noexcept nogil:
+        """Append a merge to the history. `combine` must follow."""
         cdef index step = self.source.count - self.count
         self.end_items[2 * step], self.end_items[2 * step + 1] = a, b
         if self.tops:
@@ -99,7 +105,7 @@ cdef class Clusters:
         self.count -= 1
 
     cdef void combine(self, index a, index b, index step) noexcept nogil:
-        """Carry out a recorded merge. Those of different clusters can run in parallel."""
+        """Carry out recorded merge number `step`. Merges of different clusters can run at once."""
         self.weights[b] += self.weights[a]
         self.weights[a] = 0
 
@@ -108,5 +114,5 @@ cdef class Clusters:
         self.combine(a, b, self.source.count - self.count - 1)
 
     cdef double effort(self) noexcept nogil:
-        """The work that `between` has done, in pairs of a tile."""
+        """The work that `between` has done so far, in units of one distance in a tile."""
         return 0

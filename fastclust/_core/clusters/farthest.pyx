@@ -7,14 +7,17 @@ from libcpp.vector cimport vector
 from fastclust._core.arrays.observations cimport needs_conversion, row_address
 from fastclust._core.clusters.members cimport Members
 from fastclust._core.distance.euclidean cimport Euclidean
-from fastclust._core.runtime.simd cimport index
 from fastclust._core.runtime.parallel cimport Team
+from fastclust._core.runtime.simd cimport index
 
-cdef double VISIT_EFFORT = 40  # a visit to two boxes, in pairs of a tile
+cdef enum:
+    CHECK_VISITS = 65536  # This many visits, about a millisecond, pass between checks for Ctrl-C.
+
+cdef double VISIT_EFFORT = 40  # A visit to two boxes costs about this many distances in a tile.
 
 cdef struct Pair:
     index first, second
-    double reach  # no two points under these nodes are further apart
+    double reach  # No two points under these nodes have a greater squared distance.
 
 
 cdef class FarthestPairs(Members):
@@ -24,10 +27,11 @@ cdef class FarthestPairs(Members):
     """
 
     cdef Euclidean points
-    cdef index* nodes  # by slot
+    cdef index* nodes  # The dendrogram node of the cluster in each slot.
     cdef index* children
-    cdef double* boxes  # for each merge: the low corner, then the high one
-    cdef double margin  # covers the rounding of embedded points
+    cdef double* boxes  # The bounding box of each merge: its low corner, then its high one.
+    # Boxes are widened by this fraction, to cover the rounding of embedded points.
+    cdef double margin
     cdef vector[vector[Pair]] stacks
 
     def __init__(self, Team team, Euclidean points):
@@ -47,6 +51,7 @@ cdef class FarthestPairs(Members):
         return self.boxes + (2 * (node - self.points.count) + high) * self.points.width
 
     cdef inline double diameter(self, index node) noexcept nogil:
+        """The height of a node's merge, or -1 for a point, so that a point is never split."""
         return self.height_items[node - self.points.count] if node >= self.points.count else -1
 
     cdef inline Pair paired(self, index first, index second) noexcept nogil:
@@ -66,7 +71,9 @@ cdef class FarthestPairs(Members):
         cdef double best = 0
         cdef const index* halves
         cdef index visits = 0
-        stack.swap(self.stacks[worker])  # keeps its memory, and off the other workers' cache lines
+        # Borrowing the stack reuses its memory, and keeps its header off the cache lines of other
+        # workers.
+        stack.swap(self.stacks[worker])
         stack.clear()
         while best < limit:
             if pair.reach > best:
@@ -80,7 +87,7 @@ cdef class FarthestPairs(Members):
                         pair, other = other, pair
                     stack.push_back(other)
                     visits += 1
-                    if visits % 65536 == 0:
+                    if visits % CHECK_VISITS == 0:
                         self.team.check(worker)
                     continue
                 best = max(best, self.points.pair(pair.first, pair.second))

@@ -1,23 +1,24 @@
-"""Clusters that are measured from their members."""
+"""Clusters whose distances are computed from all pairs of their members."""
 
 from libc.float cimport DBL_MIN
 from libc.string cimport memset
 
-from fastclust._core.kernels.lance_williams cimport COMPLETE, SPREAD, WARD, aggregated
-from fastclust._core.kernels.dispatch cimport PAD, SIDE, kernels
-from fastclust._core.runtime.simd cimport round_up
 from fastclust._core.distance.source cimport Source
+from fastclust._core.kernels.dispatch cimport PAD, SIDE, kernels
+from fastclust._core.kernels.lance_williams cimport COMPLETE, SPREAD, WARD, aggregated
 from fastclust._core.runtime.parallel cimport Team
+from fastclust._core.runtime.simd cimport round_up
 
 cdef enum:
-    BAND = 64  # rows in a tile
+    TILE_ROWS = 64  # A tile of this height is still in cache when it is reduced.
 
 
 cdef class Members(Clusters):
     """The maximum or the mean distance over the members of two clusters, from any source.
 
-    Under Ward's rule the source yields squares, and the traits are minus the variances: the mean
-    square between two clusters, less both variances, is the square between their centroids.
+    Under Ward's rule the source yields squared distances, and each trait is minus a variance. The
+    mean squared distance between two clusters, less both variances, is the squared distance between
+    their centroids.
     """
 
     def __init__(self, Team team, Source source, str rule, weights):
@@ -31,8 +32,8 @@ cdef class Members(Clusters):
         for worker in range(team.size):
             self.workspaces[worker] = <Workspace*>self.arena.take(sizeof(Workspace))
             self.workspaces[worker][0] = Workspace(
-                source.reserve(self.arena, BAND), source.reserve(self.arena, SIDE),
-                self.arena.doubles_of(BAND * SIDE, 0), 0,
+                source.reserve(self.arena, TILE_ROWS), source.reserve(self.arena, SIDE),
+                self.arena.doubles_of(TILE_ROWS * SIDE, 0), 0,
             )
 
     cdef index population(self, index a) noexcept nogil:
@@ -42,16 +43,16 @@ cdef class Members(Clusters):
         self.walk(a, self.populations[a], ids, shares)
 
     cdef void walk(self, index start, index count, index* ids, double* shares) noexcept nogil:
-        """List `count` members of a ring."""
+        """Write `count` members of a cluster and their shares, following the links from `start`."""
         for i in range(count):
             ids[i], shares[i] = start, self.shares[start]
             start = self.following[start]
 
     cdef double between(self, index a, index b, double limit, int worker) except -1 nogil:
         cdef Workspace* workspace = self.workspaces[worker]
-        cdef index[BAND] row_ids
+        cdef index[TILE_ROWS] row_ids
         cdef index[SIDE] column_ids
-        cdef double[BAND] row_shares
+        cdef double[TILE_ROWS] row_shares
         cdef double[SIDE] column_shares, totals
         cdef index top, left, c
         cdef bint largest = self.rule == COMPLETE
@@ -65,14 +66,14 @@ cdef class Members(Clusters):
             memset(totals, 0, round_up(workspace.columns.count, PAD) * sizeof(double))
             self.walk(b if left == 0 else self.following[column_ids[SIDE - 1]],
                       workspace.columns.count, column_ids, column_shares)
-            for top from 0 <= top < self.populations[a] by BAND:
-                workspace.rows.count = min(self.populations[a] - top, BAND)
-                self.walk(a if top == 0 else self.following[row_ids[BAND - 1]],
+            for top from 0 <= top < self.populations[a] by TILE_ROWS:
+                workspace.rows.count = min(self.populations[a] - top, TILE_ROWS)
+                self.walk(a if top == 0 else self.following[row_ids[TILE_ROWS - 1]],
                           workspace.rows.count, row_ids, row_shares)
                 self.source.pack_and_tile(&workspace.rows, &workspace.columns, workspace.tile,
                                           self.team, worker)
-                kernels().fold(largest, totals, workspace.tile, SIDE, row_shares, workspace.rows.count,
-                               workspace.columns.count)
+                kernels().fold(largest, totals, workspace.tile, SIDE, row_shares,
+                               workspace.rows.count, workspace.columns.count)
                 if top or left:
                     self.team.check(worker)
             for c in range(workspace.columns.count):
@@ -88,7 +89,7 @@ cdef class Members(Clusters):
         if self.rule != COMPLETE:
             rescale(self, a, share)
             rescale(self, b, rest)
-        if self.rule == WARD:  # the height is twice the rise in the sum of squares
+        if self.rule == WARD:  # The height is twice the rise in the sum of squares.
             self.traits[b] = (share * self.traits[a] + rest * self.traits[b]
                               - self.height_items[step] / 2 / (self.weights[a] + self.weights[b]))
         self.following[a], self.following[b] = self.following[b], self.following[a]
@@ -103,7 +104,7 @@ cdef class Members(Clusters):
 
 
 cdef inline void rescale(Members self, index member, double factor) noexcept nogil:
-    """No share may vanish, since zero times an infinite distance would be NaN."""
+    """Scale a cluster's shares. None may reach zero, since zero times infinity would be NaN."""
     for _ in range(self.populations[member]):
         self.shares[member] = max(self.shares[member] * factor, DBL_MIN)
         member = self.following[member]

@@ -28,7 +28,7 @@ cdef enum:
 
 
 cdef class Columnwise(Points):
-    """`weights` has one entry for each column. `parameter` is Minkowski's p, or Hamming's divisor."""
+    """`weights` has an entry for each column. `parameter` is Minkowski's p or Hamming's divisor."""
 
     cdef object weights
 

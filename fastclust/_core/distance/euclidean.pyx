@@ -57,7 +57,8 @@ cdef class Euclidean(Points):
         cdef Observations larger = rows if rows.count > columns.count else columns
         cdef double doubt = roundings(self.width) * DBL_EPSILON / 2 / TOLERANCE
         self.set_centre(robust_centre(larger))
-        if larger.count > 4 * SAMPLE and close_shares(larger, self.centre, 2 * doubt)[0] > MOST_DOUBT:
+        if (larger.count > 4 * SAMPLE  # On fewer points, sampling would cost more than it saves.
+                and close_shares(larger, self.centre, 2 * doubt)[0] > MOST_DOUBT):
             self.centre = NULL  # The points lie in tight groups that are far apart.
             return
         self.metric.formula, self.metric.parameter, self.metric.doubt = PRODUCT, -2, doubt

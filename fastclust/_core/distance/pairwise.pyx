@@ -3,12 +3,12 @@
 cimport cython
 from libc.string cimport memcpy
 
-from fastclust._core.runtime.arena cimport Arena
-from fastclust._core.kernels.dispatch cimport PAD, SIDE, Block, kernels
-from fastclust._core.runtime.simd cimport index
 from fastclust._core.distance.source cimport MIRROR_COST, TALL_TILE_COST, Packing, Source
-from fastclust._core.runtime.strided cimport require_shape, row_origin, strided
+from fastclust._core.kernels.dispatch cimport PAD, SIDE, Block, kernels
+from fastclust._core.runtime.arena cimport Arena
 from fastclust._core.runtime.parallel cimport Task, Team
+from fastclust._core.runtime.simd cimport index
+from fastclust._core.runtime.strided cimport require_shape, row_origin, strided
 
 cdef enum Shape:
     CONDENSED
@@ -24,9 +24,10 @@ cdef class Writer:
     cdef Source source
     cdef Arena arena
     cdef Packing columns
-    cdef Packing bands  # one for each worker
+    cdef Packing bands  # Room for each worker's packed rows.
     cdef index* ids
     cdef Shape shape
+    # Whether tiles are copied across the diagonal, and whether only the upper triangle is computed.
     cdef bint mirrored, halved
     cdef index height, width, tile_size
     cdef double* out
@@ -57,7 +58,10 @@ cdef class Writer:
             team.each(<Task>Writer.write_band, self, count, self.height)
 
     cdef Block band(self, index start, index count, int worker) noexcept nogil:
-        """Rows that are not among the columns are packed when needed, and so stay in cache."""
+        """The packed rows of a band.
+
+        A rectangle's are packed only now, so they are still in cache.
+        """
         if self.shape != RECTANGLE:
             return self.columns.cut(start, count)
         return self.bands.pack_rows(worker * self.height, self.ids + start, count)

@@ -1,29 +1,34 @@
-"""For each point, the sum of its distances to the points of each cell: a silhouette's pass."""
+"""Sums each point's distances to the points of each cell, for the silhouette."""
 
-from fastclust._core.runtime.arena cimport Arena
-from fastclust._core.kernels.dispatch cimport PAD, SIDE, Block, kernels
-from fastclust._core.runtime.simd cimport LINE, index, round_up
 from fastclust._core.distance.source cimport TALL_TILE_COST, Packing, Source
+from fastclust._core.kernels.dispatch cimport PAD, SIDE, Block, kernels
+from fastclust._core.runtime.arena cimport Arena
 from fastclust._core.runtime.parallel cimport Task, Team
+from fastclust._core.runtime.simd cimport LINE, index, round_up
 from fastclust._core.runtime.strided cimport require_shape
 
 import numpy as np
 
 cdef enum:
-    BAND = 16  # rows of a tile that stays in the first-level cache
-    STRIP = 64  # columns in one task of a partial pass
+    TILE_ROWS = 16  # A tile of this height stays in the first-level cache.
+    CHUNK_COLUMNS = 64  # The columns in one chunk of a pass over only some of the points.
+    # Up to this many points tiles are smaller, since those on the diagonal compute each pair twice.
+    FEW_POINTS = 16 * SIDE
 
 
 cdef class SilhouetteSums:
-    """Takes the source's items in `order`, with a cell for each. Runs of one cell are fastest."""
+    """A cell is a set of items, such as a cluster. Item `order[i]` is in cell `cells[i]`.
+
+    The sums are fastest when the items of each cell are consecutive in `order`.
+    """
 
     cdef Team team
     cdef Source source
     cdef Arena arena
     cdef Packing packing
     cdef const index[::1] order, cells
-    cdef index* ends  # of the run that holds each place
-    cdef index cell_count, side, band, first
+    cdef index* ends  # For each position, the end of its run of equal cells.
+    cdef index cell_count, side, tile_rows, first
     cdef double* ones
     cdef double* tiles
     cdef double[:, ::1] sums
@@ -34,11 +39,10 @@ cdef class SilhouetteSums:
         require_shape(cells, (count,))
         self.team, self.source, self.arena = team, source, Arena()
         self.order, self.cells, self.cell_count = order, cells, cell_count
-        # A small pass has smaller tiles, since those on the diagonal hold each pair twice.
-        self.side = SIDE if count > 16 * SIDE else SIDE // 2
-        self.band = self.side if source.cost >= TALL_TILE_COST else BAND
+        self.side = SIDE if count > FEW_POINTS else SIDE // 2
+        self.tile_rows = self.side if source.cost >= TALL_TILE_COST else TILE_ROWS
         self.ones = self.arena.doubles_of(SIDE, 1)
-        self.tiles = self.arena.doubles_of(team.size * self.band * SIDE, 0)
+        self.tiles = self.arena.doubles_of(team.size * self.tile_rows * SIDE, 0)
         self.packing, self.ends = Packing(source, count), self.arena.indices(count)
         team.begin("distances", count * <double>count)
         with nogil:
@@ -48,16 +52,18 @@ cdef class SilhouetteSums:
             self.packing.fill(team, &self.order[0], count)
 
     def compute(self, index start, index stop):
-        """A row for each cell, and a column for each place from `start`, a multiple of 32.
+        """Entry (c, i) of the result sums the distances from position start + i to cell c.
 
-        All places at once take half the work, since each tile then serves both of its sides.
+        `start` must be a multiple of PAD. Asking for all positions at once halves the work, since
+        each tile then serves both its rows and its columns.
         """
         self.sums, self.first = np.zeros((self.cell_count, round_up(stop - start, PAD))), start
         with nogil:
             if stop - start == self.order.shape[0]:
-                self.team.each_pair(<Task>SilhouetteSums.add_both, self, (stop - 1) // self.side + 1)
+                self.team.each_pair(<Task>SilhouetteSums.add_both, self,
+                                    (stop - 1) // self.side + 1)
             else:
-                self.team.each(<Task>SilhouetteSums.add_strip, self, stop - start, STRIP)
+                self.team.each(<Task>SilhouetteSums.add_strip, self, stop - start, CHUNK_COLUMNS)
         return self.sums.base[:, :stop - start]
 
     cdef int add_both(self, index i, index j, int worker) except -1 nogil:
@@ -72,12 +78,16 @@ cdef class SilhouetteSums:
 
     cdef int add(self, index start, index stop, index left, index width, bint mirror,
                  int worker) except -1 nogil:
-        cdef double* tile = self.tiles + worker * self.band * SIDE
+        """Add the distances from rows `start` to `stop` to the sums of `width` columns.
+
+        With `mirror`, also add them to the sums of those rows.
+        """
+        cdef double* tile = self.tiles + worker * self.tile_rows * SIDE
         cdef Block columns = self.packing.cut(left, width), rows
         cdef index top, run, end
         stop = min(stop, self.order.shape[0])
-        for top from start <= top < stop by self.band:
-            rows, run = self.packing.cut(top, self.band), top
+        for top from start <= top < stop by self.tile_rows:
+            rows, run = self.packing.cut(top, self.tile_rows), top
             self.source.tile(&rows, &columns, tile, SIDE, self.team, worker)
             while run < top + rows.count:
                 end = min(self.ends[run], top + rows.count)
@@ -94,7 +104,7 @@ cdef class SilhouetteSums:
         cdef double* sums
         while run < left + columns:
             end, sums = min(self.ends[run], left + columns), &self.sums[self.cells[run], top]
-            if end - run >= 2 * LINE:
+            if end - run >= 2 * LINE:  # The run is long enough to repay a call to the kernel.
                 for r in range(rows):
                     sums[r] += kernels().total(tile + r * SIDE + run - left, end - run)
             else:

@@ -117,7 +117,7 @@ cdef class Source:
                      False)
 
     cdef void pack(self, Block* block) noexcept nogil:
-        """Lay the block's points out for `compute`. This is where the caller's type is converted."""
+        """Lay out the block's points for `compute`, converting them from the caller's type."""
 
     cdef double pair(self, index row, index column) noexcept nogil:
         """One reduced distance. It is needed only of a source that has a screen or a bound."""

@@ -11,10 +11,11 @@ from fastclust._core.runtime.simd cimport (
 )
 
 cdef enum:
-    VECTORS = LINE // LANES  # in a cache line
+    VECTORS = LINE // LANES  # The number of vectors in a cache line.
 
 
-cdef inline pack spread(const pack* _kind, const floating* row, index k) noexcept nogil:
+cdef inline pack broadcast(const pack* _kind, const floating* row, index k) noexcept nogil:
+    """Put row[k] in every lane. `_kind` only selects the type of vector."""
     if pack is vec:
         return splat(row[k])
     else:
@@ -23,19 +24,22 @@ cdef inline pack spread(const pack* _kind, const floating* row, index k) noexcep
 
 cdef inline void measure_part(const pack* lines, int count, const floating** rows, index width,
                               double* out, index stride) noexcept nogil:
-    """`count` vectors of each line against BATCH / count rows, so that eight sums are in flight."""
+    """Compare `count` vectors of centres with BATCH / count rows.
+
+    That makes BATCH independent sums, which hides the latency of each addition.
+    """
     cdef pack[BATCH] total
     cdef pack gap
     cdef int halves = 1 if pack is vec or LANES == 1 else 2, r, v, half
     cdef index step = LINE * sizeof(double) // sizeof(pack), k
     for r in range(BATCH // count):
         for v in range(count):
-            gap = lines[v] - spread(lines, rows[r], 0)
+            gap = lines[v] - broadcast(lines, rows[r], 0)
             total[r * count + v] = gap * gap
     for k in range(1, width):
         for r in range(BATCH // count):
             for v in range(count):
-                gap = lines[k * step + v] - spread(lines, rows[r], k)
+                gap = lines[k * step + v] - broadcast(lines, rows[r], k)
                 total[r * count + v] = multiply_add(gap, gap, total[r * count + v])
     for r in range(BATCH // count):
         for v in range(count):
@@ -46,7 +50,7 @@ cdef inline void measure_part(const pack* lines, int count, const floating** row
 
 cdef inline void measure_panel(const pack* lines, index centres, const floating** rows,
                                index width, double* out, index stride) noexcept nogil:
-    """Lanes beyond the last centre's vector are left as they are."""
+    """Compare BATCH rows with one panel. Vectors of `out` beyond the last centre are not set."""
     cdef index lanes = sizeof(pack) // (sizeof(double) if pack is vec else sizeof(float))
     cdef index vectors = (centres + lanes - 1) // lanes, v, r
     for v in range(0, vectors - 1, 2):
@@ -58,7 +62,10 @@ cdef inline void measure_panel(const pack* lines, index centres, const floating*
 
 cdef inline void measure(const Panels* panels, const char** rows, uint64_t groups,
                          double* out) noexcept nogil:
-    """The squares from BATCH rows to the centres of some groups, in rows of count * lanes."""
+    """Write the squared distances from BATCH rows to the centres of the selected groups.
+
+    `out` has panels.count * panels.lanes entries for each row.
+    """
     cdef index lanes = panels.lanes, width = panels.width, stride = panels.count * lanes
     cdef index first, panel, centres
     cdef const char* data
@@ -83,7 +90,11 @@ cdef inline void measure(const Panels* panels, const char** rows, uint64_t group
 
 cdef inline void save(const double* squares, index stride, index count, const double* own,
                       const double* weights, double* savings, int* nearer) noexcept nogil:
-    """Add up what each lane would save rows on their `own` squares, and mark the lanes that do."""
+    """Add to `savings` how much each k-means++ candidate would lower the cost of some rows.
+
+    `own[r]` is row r's squared distance to its nearest centre so far. Bit k of `nearer[r]` is set
+    if candidate k is nearer than that.
+    """
     cdef index k, r
     cdef vec total, x
     for r in range(count):

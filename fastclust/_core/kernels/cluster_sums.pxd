@@ -1,4 +1,5 @@
-# Rows against their own centres. The compiler vectorises these, to the same bits at any width.
+# Sums over the differences between rows and their own k-means centres. The compiler vectorises
+# these loops, and the results have the same bits at any vector width.
 
 from cython cimport floating
 
@@ -6,7 +7,8 @@ from fastclust._core.kernels.dispatch cimport Scatter, Total, Visit
 from fastclust._core.runtime.simd cimport LINE, index, prefetch
 
 cdef enum:
-    AHEAD = 12  # rows that are fetched early; the processor foresees the rest of a long one
+    PREFETCH_ROWS = 12  # Rows are visited out of order, so they are fetched this far ahead.
+    PREFETCH_VALUES = 8 * LINE  # After this much of a row, the processor foresees the rest.
 
 
 cdef inline void add_rows(const floating* rows, Scatter to, const Visit* visits, index count,
@@ -17,8 +19,8 @@ cdef inline void add_rows(const floating* rows, Scatter to, const Visit* visits,
     cdef Total* total
     cdef double weight
     for i in range(count):
-        row = rows + visits[min(i + AHEAD, count - 1)].point * width
-        for k from 0 <= k < min(width, 8 * LINE) by LINE:
+        row = rows + visits[min(i + PREFETCH_ROWS, count - 1)].point * width
+        for k from 0 <= k < min(width, PREFETCH_VALUES) by LINE:
             prefetch(row + k)
         row, centre = rows + visits[i].point * width, to.centres + visits[i].cluster * width
         total = <Total*>(to.totals + visits[i].cluster * to.stride)
@@ -30,7 +32,7 @@ cdef inline void add_rows(const floating* rows, Scatter to, const Visit* visits,
 
 
 cdef inline void add(const Scatter* to, const Visit* visits, index count, int sign) noexcept nogil:
-    """Add points to their clusters' totals, or take them away."""
+    """Add points to their clusters' totals if `sign` is 1, or subtract them if it is -1."""
     if to.is_float32:
         add_rows(<const float*>to.rows, to[0], visits, count, sign)
     else:
@@ -59,7 +61,7 @@ cdef inline double square_gap(const floating* x, const double* centre, const dou
 
 cdef inline void gaps(const Scatter* of, const int* labels, index start, index stop,
                       double* out) noexcept nogil:
-    """The square from each of some points to its shifted centre."""
+    """Write the squared distance from each point in a range to its centre plus shift."""
     cdef index width = of.width, point, at
     for point in range(start, stop):
         at = labels[point] * width

@@ -27,7 +27,7 @@ cdef inline double scaled(double value, RowScaling scaling) noexcept nogil:
 cdef inline void convert_from(const number* values, index step, index count,
                               const RowScaling* scaling, double low, double high,
                               double* out) noexcept nogil:
-    cdef RowScaling copy  # which no store to `out` can alias
+    cdef RowScaling copy  # The compiler knows that no store to `out` changes a local copy.
     cdef index k
     if scaling:
         copy = scaling[0]

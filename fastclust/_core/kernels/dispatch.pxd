@@ -1,5 +1,9 @@
-# The interface of the kernels in this folder. Other modules call them through `kernels()`, once a
-# tile, row or query.
+# The interface of the kernels in this folder. Other modules call them through `kernels()`, once for
+# each tile, row or query.
+#
+# A line is a cache line of LINE doubles. A panel holds a few points with one line for each
+# coordinate, and a point's position in those lines is its lane. A tile is a small rectangle of the
+# distance matrix. A square is a squared distance.
 
 from libc.stdint cimport uint64_t
 
@@ -8,13 +12,13 @@ from fastclust._core.kernels.transforms cimport Transform
 from fastclust._core.runtime.simd cimport LINE, index
 
 cdef enum:
-    PAD = 32  # blocks start at multiples of this, and tile rows have room up to the next
-    SIDE = 256  # the side of a tile that stays in the second-level cache with its points
-    SLAB = 256  # dot products are summed this many columns at a time, which bounds their error
-    MAX_LEAF = 64  # points in a kd-tree leaf: one bit each in a word
-    NARROW = 8  # columns up to which k-means gives each point a lane, and not each centre
-    BATCH = 8  # points that are compared with k-means centres together
-    MAX_WIDTH = 128  # columns in a kd-tree
+    PAD = 32  # Blocks of points, and the rows of tiles, are padded to a multiple of this.
+    SIDE = 256  # A tile of this side stays in the second-level cache, with its points.
+    SLAB = 256  # Dot products are summed this many columns at a time, which bounds their error.
+    MAX_LEAF = 64  # The most points in a kd-tree leaf, so that a 64-bit mask covers them.
+    NARROW = 8  # Up to this many columns, k-means vectorises across points instead of centres.
+    BATCH = 8  # This many points are compared with the k-means centres together.
+    MAX_WIDTH = 128  # The most columns in a kd-tree, which sizes the buffers on the stack.
 
 # The types of number that are read in place.
 cdef enum ItemType:
@@ -26,8 +30,8 @@ cdef struct RowScaling:
     double first, mean, length
 
 cdef enum Formula:
-    SQUARES
-    SQUARES_BELOW  # parameter * squares - norms, a lower bound
+    SQUARES  # The sum of squared differences.
+    SQUARES_BELOW  # A lower bound: parameter * square - the `norms` of both points.
     CITYBLOCK
     CHEBYSHEV
     MINKOWSKI
@@ -35,150 +39,177 @@ cdef enum Formula:
     JACCARD
     CANBERRA
     BRAYCURTIS
-    PRODUCT  # squares as |x|^2 + |y|^2 - 2 x.y
-    PRODUCT32  # the same in float32, as a lower bound
+    PRODUCT  # The square in product form, |x|^2 + |y|^2 - 2 x.y.
+    PRODUCT32  # The product form in float32, as a lower bound.
 
+# What the tile kernel computes for each pair of points.
 cdef struct Metric:
     Formula formula
     Transform transform
-    index width
-    const double* weights  # of columns
-    double parameter  # Minkowski's p, Hamming's total weight, or the factor of a sum
-    double doubt  # a square under doubt * (|x|^2 + |y|^2) is stored as -1
+    index width  # The number of coordinates.
+    const double* weights  # One for each coordinate.
+    # Minkowski's p, Hamming's total weight, or the factor of the sum in SQUARES_BELOW and the
+    # product forms.
+    double parameter
+    double doubt  # A square under doubt * (|x|^2 + |y|^2) is unreliable, and is stored as -1.
 
-# Points packed for the tile kernel: panels of one cache line for each column.
+# Points that are packed into panels for the tile kernel.
 cdef struct Block:
     index count
-    const index* ids
-    char* data
-    double* norms
+    const index* ids  # Each point's number in the source.
+    char* data  # The panels.
+    double* norms  # Each point's squared norm, for the formulas that need it.
     bint from_rows  # The ids name the source's rows. Otherwise they name its columns.
-    bint upper  # as rows: they start where the columns do, and want nothing left of the diagonal
+    # Set on rows that start at the same point as the columns, if the entries left of the diagonal
+    # may be skipped.
+    bint upper
 
-# For each of some points, its `length` nearest so far, ascending. Ids are doubles so that they
-# move in the same vectors as the values.
+# For each of some points, the `length` nearest neighbours found so far, nearest first. Ids are
+# doubles so that they move in the same vectors as the values.
 cdef struct Lists:
     index length
     double* values
     double* ids
-    double* limits  # the last value of each list
+    double* limits  # The last value of each list, which a candidate must beat.
 
-# A kd-tree node has LINE children. Link LINE * node + lane names one of them.
+# A kd-tree node has LINE children. The number LINE * node + lane, a link, names one of them.
+# Likewise a slot, LINE * panel + lane, names the place of one point.
 cdef struct Child:
-    index first  # a node, or a leaf's first panel
-    index panels  # 0 for a node
+    index first  # The child's node number or, for a leaf, its first panel.
+    index panels  # The number of panels in a leaf, or 0 for a node.
 
+# The arrays of a kd-tree. `KdTree` explains traits and components.
 cdef struct Nodes:
     index width
-    double* boxes  # for each node, lines of: low and high for each column, least trait, component
-    double* panels  # for each panel, lines of: each column, trait, component
-    Child* children  # by link
-    index* parents  # the link to each node; -1 for the root
-    index* ids  # by slot: LINE * panel + lane
+    # Each node has 2 * width + 2 lines, with a lane for each child: the low and the high bound of
+    # each column, then the least trait, then the shared component.
+    double* boxes
+    double* panels  # Each panel has width + 2 lines: the coordinates, trait and component.
+    Child* children  # Indexed by link.
+    index* parents  # The link that leads to each node, or -1 for the root.
+    index* ids  # The point in each slot, or -1.
 
+# One search of a kd-tree. It ranks points by key: see `keyed` in lance_williams.pxd.
 cdef struct Query:
-    const double* low  # a box, or a point if low == high
+    const double* low  # The corners of a box. For a point, `low` and `high` are one pointer.
     const double* high
     Form form
-    double trait
-    double component  # points that carry it are passed over
-    double limit  # `visit` gets each point whose key is under the limit, and may lower it
+    double trait  # The query's own trait.
+    double component  # Points of this component are skipped.
+    double limit  # `visit` is called for each point whose key is under this, and may lower it.
     int (*visit)(Query*, index id, double key) except -1 nogil
-    index work  # counts the panels read
+    index work  # The panels read so far. A node's boxes count as two.
 
-# k-means centres: panels of one cache line for each column. They are float32 for wide float32 rows.
+# k-means centres, packed into panels. These hold float32 if the rows are float32 and wide.
 cdef struct Panels:
     index width
-    bint is_float32  # whether the rows are float32
-    index centres
-    index lanes  # centres in a panel
-    index count
-    index per_group  # panels for each bit of a 64-bit choice of groups
+    bint is_float32  # Whether the rows are float32.
+    index centres  # The number of centres.
+    index lanes  # The number of centres in a panel.
+    index count  # The number of panels.
+    index per_group  # The panels in a group. A 64-bit mask selects the groups to compare.
     char* data
-    double* ids  # by lane
+    double* ids  # The number of the centre in each lane.
 
-cdef struct NearestTwo:  # for a batch: the nearest centre, and the distances to it and the next
+# For each row of a batch: its nearest centre, and its distances to the nearest two.
+cdef struct NearestTwo:
     double[BATCH] ids, best, second
 
-# One cluster's weighted gaps from its centre.
+# The running sums of one k-means cluster.
 cdef struct Total:
-    double mass
-    double wear  # the largest that the residual has been
-    index count  # of points that have weight
-    double* residual
+    double mass  # The total weight of its points.
+    double wear  # The largest that the residual has been, which sets its rounding error.
+    index count  # The number of its points whose weight is not zero.
+    double* residual  # The weighted sum of point - centre, for each column.
 
+# A point to add to a cluster's Total, or to subtract from it.
 cdef struct Visit:
     int point, cluster
 
+# The arrays that the kernels in cluster_sums.pxd work on.
 cdef struct Scatter:
     index width
-    bint is_float32  # whether the rows are float32
+    bint is_float32  # Whether the rows are float32.
     const char* rows
-    const double* weights  # or NULL
+    const double* weights  # One for each row, or NULL.
     const double* centres
-    const double* shifts  # added to the centres by `gaps`
-    char* totals
-    index stride  # of the totals: whole cache lines, so that workers share none
+    const double* shifts  # `gaps` adds these to the centres.
+    char* totals  # A Total for each cluster.
+    index stride  # The bytes between totals: whole cache lines, so that workers share none.
 
-cdef struct Least:
+cdef struct Least:  # A minimum and its position.
     index at
     double value
 
 cdef struct Extent:
     double low, high
-    double tiny  # the least magnitude above zero
-    bint finite
+    double tiny  # The least magnitude above zero.
+    bint finite  # Whether every value is finite.
 
-cdef enum:  # bits of what `unit_rows` returns
+cdef enum:  # The flags that `unit_rows` returns.
     NOT_FINITE = 1
     ZERO_ROW = 2
 
+# Each entry points to the function of the same name, in the file that table.pxi gives.
 cdef struct Kernels:
+    # Read numbers as float64; find a row's squared length; scale rows to unit length.
     void (*convert)(
         ItemType, const char*, index, index, const RowScaling*, double, double, double*
     ) noexcept nogil
     double (*squared_length)(const double*, index) noexcept nogil
     int (*unit_rows)(bint, const void*, void*, index, index) noexcept nogil
+    # Compute a tile of distances; compute one squared distance.
     int (*tile)(const Metric*, const Block*, const Block*, double*, index) except -1 nogil
     double (*squares)(
         const double*, const double*, const double*, const double*, index
     ) noexcept nogil
+    # Scan values for their range; for the first one under a limit; for their minimum.
     Extent (*extent)(const double*, index) noexcept nogil
     index (*first_below)(const double*, index, index, double) noexcept nogil
     Least (*least)(const double*, const double*, index) noexcept nogil
+    # Change a row of distances: apply a merge; turn squares into keys; mask out a component.
     void (*update)(Rule, Merge, const double*, double*, const double*, index) noexcept nogil
     void (*rekey)(Form, double*, double, const double*, index) noexcept nogil
     void (*exclude)(double*, double, const double*, index) noexcept nogil
+    # Consume a tile: reduce its rows; update neighbour lists; copy it across the diagonal.
     void (*fold)(bint, double*, const double*, index, const double*, index, index) noexcept nogil
     void (*offer)(
         const Lists*, const double*, index, index, index, index, index, bint
     ) noexcept nogil
     void (*mirror)(const double*, index, index, index, index, double*, index) noexcept nogil
-    double (*total)(const double*, index) noexcept nogil
+    double (*total)(const double*, index) noexcept nogil  # Sum values.
+    # k-means: a batch's squares to the centres; its nearest two centres; the labels of many rows.
     void (*measure)(const Panels*, const char**, uint64_t, double*) noexcept nogil
     void (*judge)(const Panels*, const char**, uint64_t, double*, NearestTwo*) noexcept nogil
     bint (*label)(const Panels*, const char*, index, double*, double, int*, double*) noexcept nogil
+    # Find the values that are within a limit; find the least one that is beyond it.
     uint64_t (*within)(const double*, index, double) noexcept nogil
     double (*least_above)(const double*, index, double) noexcept nogil
+    # k-means: update the cluster sums; find each point's square to its own centre.
     void (*add)(const Scatter*, const Visit*, index, int) noexcept nogil
     void (*gaps)(const Scatter*, const int*, index, index, double*) noexcept nogil
+    # Take square roots; add up the gain of each k-means++ candidate.
     bint (*roots)(double*, index, double) noexcept nogil
     void (*save)(
         const double*, index, index, const double*, const double*, double*, int*
     ) noexcept nogil
+    # kd-tree: recompute a child's box; fill the neighbour lists of a leaf.
     bint (*fit)(const Nodes*, index) noexcept nogil
     void (*list_leaf)(const Nodes*, index, Query*, const Lists*, double*) noexcept nogil
+    # Bit masks of what is within a radius: a node's children; a panel's points; the pairs of two
+    # panels; the pairs of a tile.
     uint64_t (*near_children)(const Nodes*, index, const Query*) noexcept nogil
     uint64_t (*near_lanes)(const Nodes*, index, index, double) noexcept nogil
     uint64_t (*adjacent)(const Nodes*, index, index, double) noexcept nogil
     uint64_t (*under)(const double*, double) noexcept nogil
+    # kd-tree: visit every point whose key is under a query's limit.
     int (*search)(const Nodes*, Query*, index) except -1 nogil
 
 cdef const Kernels* kernels() noexcept nogil
 
 
 cdef inline double* box_at(const Nodes* tree, size_t link) noexcept nogil:
-    """A child's first low; its other numbers follow a LINE apart."""
+    """The address of a child's first low bound. Its other numbers follow LINE doubles apart."""
     return tree.boxes + link // LINE * LINE * (2 * tree.width + 2) + link % LINE
 
 

@@ -1,19 +1,19 @@
-# Neighbour lists from the kd-tree. The points of one vector, a packet, walk the tree together,
-# each in its own lane, so that neither the walk nor the sorting is done point by point.
+# Builds neighbour lists from the kd-tree. A packet of LANES points walks the tree together, one
+# point in each lane, so that both the walk and the sorting are vectorised.
 
 from libc.stdint cimport uint64_t
 
 from fastclust._core.kernels.dispatch cimport Child, Lists, Nodes, Query, box_at, panel_at
+from fastclust._core.kernels.kdtree_search cimport STACK, Pending, open_node
 from fastclust._core.runtime.simd cimport (
     INF, LANES, LINE, if_equal, if_less, index, lanes_min, less_bits, load, lowest_bit, splat,
     store, vec, vmax, vmin,
 )
-from fastclust._core.kernels.kdtree_search cimport STACK, Pending, open_node
 
 cdef struct Packet:
-    const double* lines  # its lanes of a panel
+    const double* lines  # The packet's first coordinates, within a panel.
     index length
-    double* values  # a vector for each place in the lists
+    double* values  # One vector for each rank in the lists, nearest first.
     double* ids
 
 
@@ -33,7 +33,7 @@ cdef inline vec squares_to_box(const double* lines, const double* box, index wid
 
 cdef inline void squares_to_panel(const double* lines, const double* panel, index width,
                                   vec* totals) noexcept nogil:
-    """A vector for each slot of the panel."""
+    """Write the squared distances from a packet to each point of a panel, a vector for each."""
     cdef vec gap
     cdef index k, slot
     for slot in range(LINE):
@@ -44,8 +44,8 @@ cdef inline void squares_to_panel(const double* lines, const double* panel, inde
             totals[slot] = totals[slot] + gap * gap
 
 
-cdef inline void sift(Packet* packet, vec key, vec id) noexcept nogil:
-    """Insert a candidate in the list of each lane that wants it, working from the far end."""
+cdef inline void insert_sorted(Packet* packet, vec key, vec id) noexcept nogil:
+    """Insert a candidate into each lane's sorted list, if it is nearer than the last entry."""
     cdef index k = (packet.length - 1) * LANES
     cdef vec here = load(packet.values + k), here_id = load(packet.ids + k), before, before_id
     while k:
@@ -73,12 +73,15 @@ cdef inline void offer_panel(Packet* packet, const double* panel, index width) n
     while wanted:
         slot = lowest_bit(wanted)
         wanted &= wanted - 1
-        sift(packet, load(kept + slot * LANES), splat(panel[(width + 1) * LINE + slot]))
+        insert_sorted(packet, load(kept + slot * LANES), splat(panel[(width + 1) * LINE + slot]))
 
 
 cdef inline void walk(const Nodes* tree, index width, Packet* packet, Query* query,
                       index home) noexcept nogil:
-    """`query` is the box of the home leaf, and rules out most nodes for all lanes at once."""
+    """Search outward from the leaf `home`, which holds the packet.
+
+    `query` is that leaf's box, which rules out most nodes for all the lanes at once.
+    """
     cdef Pending[STACK] stack
     cdef Child child
     cdef index depth = 1, link, panel
@@ -106,9 +109,10 @@ cdef inline void walk(const Nodes* tree, index width, Packet* packet, Query* que
 
 cdef inline void list_leaf(const Nodes* tree, index link, Query* query, const Lists* lists,
                            double* scratch) noexcept nogil:
-    """Fill the lists of a leaf's points, whose components are their numbers. `query` is its box.
+    """Fill the neighbour lists of a leaf's points. `query` is the leaf's box.
 
-    `scratch` has two lines for each place in a list.
+    Each point's component must be its own number, which serves as its id and keeps it off its own
+    list. `scratch` has room for 2 * LINE * lists.length doubles.
     """
     cdef Child leaf = tree.children[link]
     cdef index slot, k, lane, id
@@ -117,7 +121,7 @@ cdef inline void list_leaf(const Nodes* tree, index link, Query* query, const Li
     for slot from LINE * leaf.first <= slot < LINE * (leaf.first + leaf.panels) by LANES:
         packet.lines = panel_at(tree, slot // LINE) + slot % LINE
         for k from 0 <= k < lists.length * LANES by LANES:
-            # An empty slot wants nothing.
+            # An empty slot gets a list of zeros, so that it accepts no candidate.
             store(packet.values + k, if_less(load(packet.lines), splat(INF), splat(INF), splat(0)))
             store(packet.ids + k, splat(-1))
         query.limit = INF

@@ -1,29 +1,30 @@
-# Fits and searches the kd-tree. In a search one sweep bounds all of a node's children, or
-# measures a panel of points.
+# Computes the kd-tree's boxes, and searches it. One vectorised loop bounds all of a node's
+# children, or measures all the points of a panel.
 
 from libc.math cimport NAN
 from libc.stdint cimport uint64_t
 
-from fastclust._core.kernels.lance_williams cimport keyed
 from fastclust._core.kernels.dispatch cimport MAX_LEAF, Child, Nodes, Query, box_at, panel_at
+from fastclust._core.kernels.lance_williams cimport keyed
 from fastclust._core.runtime.simd cimport (
     INF, LANES, LINE, if_equal, index, lanes_min, less_bits, load, lowest_bit, splat, store, vec,
     vmax, vmin,
 )
 
 cdef enum:
-    VECTORS = LINE // LANES
-    STACK = 1024  # LINE - 1 for each level; the builder keeps a tree under 140 deep
+    VECTORS = LINE // LANES  # The number of vectors in a cache line.
+    STACK = 1024  # A level pushes LINE - 1 more children, and a tree has under 140 levels.
 
+# A child that is still to be searched, and a lower bound on its keys.
 cdef struct Pending:
     index link
     double key
 
 
 cdef inline bint fit(const Nodes* tree, index link) noexcept nogil:
-    """Give a child the box and least trait of what it holds, and tell whether they changed.
+    """Recompute a child's bounding box and least trait, and tell whether they changed.
 
-    An empty slot or child starts with infinity.
+    An empty slot or child is marked by infinity in its first coordinate.
     """
     cdef Child child = tree.children[link]
     cdef index step = LINE if child.panels else 2 * LINE, k, panel, v
@@ -41,7 +42,8 @@ cdef inline bint fit(const Nodes* tree, index link) noexcept nogil:
                 low = if_equal(first, splat(INF), low, vmin(low, load(lanes + v + k * step)))
                 high = if_equal(first, splat(INF), high,
                                 vmax(high, load(lanes + v + (k + 1) * step - LINE)))
-        least, most = lanes_min(low), -lanes_min(-high) if k < tree.width else NAN  # as the component
+        # The last round takes the least trait, and resets the component after it to NaN.
+        least, most = lanes_min(low), -lanes_min(-high) if k < tree.width else NAN
         changed |= least != box[2 * k * LINE]
         changed |= k < tree.width and most != box[(2 * k + 1) * LINE]
         box[2 * k * LINE], box[(2 * k + 1) * LINE] = least, most
@@ -50,7 +52,10 @@ cdef inline bint fit(const Nodes* tree, index link) noexcept nogil:
 
 cdef inline uint64_t measure(bint boxes, const double* lines, index width, const Query* query,
                              double* keys) noexcept nogil:
-    """Key LINE points, or bound LINE boxes. Returns a bit for each that is under the limit."""
+    """Write the keys of LINE points or, with `boxes`, lower bounds on the keys in LINE boxes.
+
+    Returns a bit for each that is under the query's limit.
+    """
     cdef vec[VECTORS] total
     cdef vec gap
     cdef index k, v, step = 2 * LINE if boxes else LINE
@@ -88,7 +93,7 @@ cdef inline uint64_t below(const double* keys, index count, double limit) noexce
 
 
 cdef inline index smallest(const double* keys, index count, uint64_t bits) noexcept nogil:
-    """The place of the least key, which is among those with a bit."""
+    """The position of the least key, which must be one of those marked in `bits`."""
     if bits & (bits - 1) == 0:
         return lowest_bit(bits)
     cdef vec least = splat(INF)
@@ -113,13 +118,17 @@ cdef inline int scan_leaf(const Nodes* tree, index width, Query* query, Child le
     while bits:
         at = smallest(keys, count, bits)
         query.visit(query, tree.ids[leaf.first * LINE + at], keys[at])
-        strike(keys, at)
+        remove_key(keys, at)
         bits = below(keys, count, query.limit)
     return 0
 
 
-cdef inline void strike(double* keys, index at) noexcept nogil:
-    """Set a key to infinity, by a store of the whole vector, which the next load can take over."""
+cdef inline void remove_key(double* keys, index at) noexcept nogil:
+    """Set one key to infinity.
+
+    The whole vector is stored, since the processor cannot forward a narrower store to the next
+    load.
+    """
     cdef double[LANES] places
     cdef index first = at - at % LANES, k
     for k in range(LANES):
@@ -130,7 +139,10 @@ cdef inline void strike(double* keys, index at) noexcept nogil:
 
 cdef inline index open_node(const Nodes* tree, index width, Query* query, index node, index skip,
                             Pending* stack) noexcept nogil:
-    """Push the children that may hold a match, but for lane `skip`, with the nearest on top."""
+    """Push a node's children that are under the limit, and return how many there are.
+
+    The nearest goes on top. Lane `skip` is left out; pass LINE to leave out none.
+    """
     cdef double[LINE] keys
     cdef const double* boxes = tree.boxes + node * (2 * width + 2) * LINE
     cdef uint64_t bits = measure(True, boxes, width, query, keys) & ~(<uint64_t>1 << skip)
@@ -139,7 +151,7 @@ cdef inline index open_node(const Nodes* tree, index width, Query* query, index 
     if not bits:
         return 0
     if skip < LINE:
-        strike(keys, skip)
+        remove_key(keys, skip)
     nearest = smallest(keys, LINE, bits)
     bits ^= <uint64_t>1 << nearest
     while bits:
@@ -176,6 +188,7 @@ cdef inline int search_in(const Nodes* tree, index width, Query* query, index ho
 
 cdef inline int search(const Nodes* tree, Query* query, index home) except -1 nogil:
     """Search outward from the link `home`, or down from the root if that is -1."""
+    # A constant width lets the compiler unroll the loops over the columns.
     if tree.width == 2:
         return search_in(tree, 2, query, home)
     if tree.width == 3:

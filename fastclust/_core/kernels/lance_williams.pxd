@@ -8,26 +8,28 @@ cdef enum Rule:
     COMPLETE
     AVERAGE
     WEIGHTED
-    WARD_ROOTED  # on distances, rounded as SciPy rounds them
-    WARD  # this and the rest are on squared distances
+    WARD_ROOTED  # Ward's rule on plain distances, rounded as SciPy rounds them.
+    WARD  # This rule and those below work on squared distances.
     CENTROID
     MEDIAN
-    HIGHEST  # a cluster stands at its members' maximum in each column; has no update formula
-    LOWEST
+    HIGHEST  # A cluster is represented by its maximum in each column. It has no update formula.
+    LOWEST  # The same, with the minimum.
 
+# The distance between two clusters a and b that merge, and their weights.
 cdef struct Merge:
     double height, weight_a, weight_b
 
-# How a squared distance and a number attached to each end, its "trait", make a key.
+# A trait is a number attached to a point or cluster. A form says how the traits of two of them
+# combine with their squared distance into a key, which is the value that searches minimise.
 cdef enum Form:
-    PLAIN
-    WEIGHT  # traits are weights: Ward's squared height
-    SPREAD  # traits are variances: the mean squared distance between members
-    REACH  # traits are squared core distances: mutual reachability
+    PLAIN  # The key is the squared distance.
+    WEIGHT  # Traits are weights, and the key is Ward's squared height.
+    SPREAD  # Traits are variances, and the key is the mean squared distance between members.
+    REACH  # Traits are squared core distances, and the key is the squared mutual reachability.
 
 
 cdef inline vec updated(Rule rule, Merge merge, vec to_a, vec to_b, vec weight) noexcept nogil:
-    """Lance and Williams: the distance from a cluster of `weight` to the union of a and b.
+    """The Lance-Williams update: the distance from a cluster of `weight` to the union of a and b.
 
     Never decreasing in `to_a` or `to_b`, so lower bounds in give a lower bound out.
     """
@@ -55,7 +57,10 @@ cdef inline vec updated(Rule rule, Merge merge, vec to_a, vec to_b, vec weight) 
 
 
 cdef inline vec keyed(Form form, vec square, vec trait, vec other) noexcept nogil:
-    """Never decreasing in any argument, so the least trait in a box bounds all of its keys."""
+    """The key of a squared distance and two traits.
+
+    Never decreasing in any argument, so the least trait in a box bounds all of its keys.
+    """
     if form == WEIGHT:
         return 2.0 * trait * other / (trait + other) * square
     if form == SPREAD:
@@ -65,6 +70,7 @@ cdef inline vec keyed(Form form, vec square, vec trait, vec other) noexcept nogi
     return square
 
 
-cdef inline double aggregated(bint largest, double total, double value, double share) noexcept nogil:
-    """One step of a maximum or of a weighted mean, over distances. Both start from zero."""
+cdef inline double aggregated(bint largest, double total, double value,
+                              double share) noexcept nogil:
+    """Add a distance to a running maximum, or to a weighted mean. Both start from zero."""
     return max(total, value) if largest else total + share * value

@@ -3,22 +3,26 @@
 from cython cimport floating
 from libc.stdint cimport uint64_t
 
-from fastclust._core.kernels.dispatch cimport BATCH, NARROW, Panels, NearestTwo
+from fastclust._core.kernels.centre_distances cimport VECTORS, measure
+from fastclust._core.kernels.dispatch cimport BATCH, NARROW, NearestTwo, Panels
 from fastclust._core.runtime.simd cimport (
     INF, LANES, LINE, gathered, if_equal, if_less, index, less_bits, load, lowest_bit,
     multiply_add, prefetch, splat, store, vec, vmax, vmin, vsqrt, zipped,
 )
-from fastclust._core.kernels.centre_distances cimport VECTORS, measure
 
 cdef enum:
     ALL_LANES = (1 << LANES) - 1
+    PREFETCH_BYTES = 512  # After this much of a row, the processor foresees the rest.
 
 cdef struct Ranks:
-    vec id, best, second  # the id means nothing unless `best` is finite
+    vec id, best, second  # The id means nothing unless `best` is finite.
 
 
 cdef inline void rank(Ranks* ranks, vec x, vec id, bint by_id) noexcept nogil:
-    """Take a candidate in each lane. A tie goes to the lowest id, or more cheaply to the first."""
+    """Update each lane's best two with a candidate.
+
+    A tie goes to the lowest id if `by_id`, and otherwise, more cheaply, to the earlier candidate.
+    """
     cdef vec kept = if_equal(x, ranks.best, vmin(id, ranks.id), ranks.id) if by_id else ranks.id
     ranks.id = if_less(x, ranks.best, id, kept)
     ranks.second = vmin(ranks.second, vmax(ranks.best, x))
@@ -26,7 +30,10 @@ cdef inline void rank(Ranks* ranks, vec x, vec id, bint by_id) noexcept nogil:
 
 
 cdef inline void halve(Ranks* ranks, int count) noexcept nogil:
-    """Leave `count` of twice as many: upper lanes join lower ones, and two results take turns."""
+    """One step of a reduction across lanes, from 2 * count Ranks to `count`.
+
+    The upper lanes of each are merged into its lower lanes, and two such halves are interleaved.
+    """
     cdef Ranks a, b
     for r in range(count):
         a, b = ranks[r], ranks[r + count]
@@ -37,7 +44,7 @@ cdef inline void halve(Ranks* ranks, int count) noexcept nogil:
 
 cdef inline void rank_wide(const Panels* panels, const double* squares, uint64_t groups,
                            Ranks* result) noexcept nogil:
-    """For LANES rows, each with its centres across the lanes; in the result, a lane for each."""
+    """Rank the centres for LANES rows, from their `squares`. The result has a lane for each row."""
     cdef index stride = panels.count * panels.lanes, span = panels.per_group * panels.lanes
     cdef index first, k, r
     cdef Ranks[LANES] ranks
@@ -57,7 +64,7 @@ cdef inline void rank_wide(const Panels* panels, const double* squares, uint64_t
 
 cdef inline bint rank_narrow(const floating** rows, index width, const Panels* panels,
                              uint64_t groups, Ranks* ranks, bint by_id) noexcept nogil:
-    """Each row has a lane from the start. Tells whether any lane is tied."""
+    """Rank the centres with one row in each lane, and tell whether any row's best two tie."""
     cdef index first, panel, c, k, v
     cdef const double* lines
     cdef vec[NARROW][VECTORS] points
@@ -87,6 +94,7 @@ cdef inline bint rank_narrow(const floating** rows, index width, const Panels* p
 
 cdef inline void rank_by_width(const floating** rows, const Panels* panels, uint64_t groups,
                                Ranks* ranks) noexcept nogil:
+    """Unroll the loops for small widths, and pay for breaking ties by id only if there is one."""
     if (rank_narrow(rows, 1, panels, groups, ranks, False) if panels.width == 1 else
             rank_narrow(rows, 2, panels, groups, ranks, False) if panels.width == 2 else
             rank_narrow(rows, 3, panels, groups, ranks, False) if panels.width == 3 else
@@ -111,7 +119,7 @@ cdef inline void rank_batch(const Panels* panels, const char** rows, uint64_t gr
 
 cdef inline void judge(const Panels* panels, const char** rows, uint64_t groups, double* scratch,
                        NearestTwo* nearest) noexcept nogil:
-    """Compare BATCH rows with the centres of some groups."""
+    """Find the nearest two centres to each of BATCH rows, among the selected groups."""
     cdef Ranks[VECTORS] ranks
     cdef index v
     rank_batch(panels, rows, groups, scratch, ranks)
@@ -123,9 +131,10 @@ cdef inline void judge(const Panels* panels, const char** rows, uint64_t groups,
 
 cdef inline bint label(const Panels* panels, const char* data, index count, double* scratch,
                        double low, int* labels, double* squares) noexcept nogil:
-    """Compare a run of rows with all the centres; `squares` has room for a multiple of BATCH.
+    """Write the nearest centre to each of `count` consecutive rows, and its squared distance.
 
-    False if a row's least square is not finite, or its second is not above `low`.
+    `squares` has room for a multiple of BATCH. Returns False if some row's least square is not
+    finite, or its second least is not above `low`.
     """
     cdef Panels own = panels[0]
     cdef index stride = own.width * (sizeof(float) if own.is_float32 else sizeof(double))
@@ -139,7 +148,8 @@ cdef inline bint label(const Panels* panels, const char* data, index count, doub
         size = min(count - first, BATCH)
         for r in range(BATCH):
             rows[r] = data + (first + min(r, size - 1)) * stride
-            for at in range(0, min(stride, 512) if stride > 64 else 0, 64):
+            # Fetch two batches ahead, unless a row fits in one cache line of 64 bytes.
+            for at in range(0, min(stride, PREFETCH_BYTES) if stride > 64 else 0, 64):
                 prefetch(rows[r] + 2 * BATCH * stride + at)
         rank_batch(&own, rows, groups, scratch, ranks)
         for v in range(VECTORS):

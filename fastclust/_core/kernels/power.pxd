@@ -6,7 +6,10 @@ from fastclust._core.runtime.simd cimport (
 
 
 cdef inline vec logarithm2(vec x) noexcept nogil:
-    """By the series of 2 atanh((m - 1) / (m + 1)), for a mantissa m within sqrt(2) of 1."""
+    """log2(x), by the series ln m = 2 atanh((m - 1) / (m + 1)).
+
+    The mantissa m is first brought within a factor of sqrt(2) of 1, so that ten terms are enough.
+    """
     cdef vec m = mantissa(x), whole = exponent(x), root2 = splat(1.4142135623730951)
     whole = if_less(root2, m, whole + 1.0, whole)
     m = if_less(root2, m, 0.5 * m, m)
@@ -18,9 +21,11 @@ cdef inline vec logarithm2(vec x) noexcept nogil:
 
 
 cdef inline vec exponential2(vec x) noexcept nogil:
-    x = vmin(vmax(x, splat(-1023)), splat(1024))  # these give zero and infinity
-    cdef vec whole = (x + 6755399441055744.0) - 6755399441055744.0  # 1.5 * 2^52 rounds
-    cdef vec rest = (x - whole) * 0.6931471805599453, series = splat(0)
+    """2^x, as a whole power of two times Taylor's series of degree 12 for the remainder."""
+    x = vmin(vmax(x, splat(-1023)), splat(1024))  # The two ends give zero and infinity.
+    # Adding 1.5 * 2^52 rounds to an integer.
+    cdef vec whole = (x + 6755399441055744.0) - 6755399441055744.0
+    cdef vec rest = (x - whole) * 0.6931471805599453, series = splat(0)  # The factor is ln 2.
     cdef double term = 1.0 / 479001600  # 1 / 12!
     cdef int k
     for k in range(12, -1, -1):
@@ -34,6 +39,7 @@ cdef inline vec power(vec x, double p) noexcept nogil:
 
 
 cdef inline vec whole_power(vec x, int p) noexcept nogil:
+    """x^p, by repeated squaring."""
     cdef vec result = x if p & 1 else splat(1)
     while p > 1:
         x = x * x

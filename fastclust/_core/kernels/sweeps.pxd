@@ -1,12 +1,13 @@
-# Sweeps along rows of numbers. Unless it says otherwise, a sweep runs on to the end of a vector.
+# Loops along rows of numbers. Unless it says otherwise, each reads and writes past `count` to the
+# end of a vector, so its arrays must be padded.
 
 from libc.math cimport fabs
 from libc.stdint cimport uint64_t
 
+from fastclust._core.kernels.dispatch cimport Extent, Least
 from fastclust._core.kernels.lance_williams cimport (
     AVERAGE, COMPLETE, WARD, WARD_ROOTED, Form, Merge, Rule, keyed, updated,
 )
-from fastclust._core.kernels.dispatch cimport Extent, Least
 from fastclust._core.runtime.simd cimport (
     INF, LANES, if_equal, if_less, index, lanes_min, lanes_sum, less_bits, load, lowest_bit,
     multiply_add, splat, store, vabs, vec, vmax, vmin, vsqrt,
@@ -15,7 +16,10 @@ from fastclust._core.runtime.simd cimport (
 
 cdef inline double squares(const double* x, const double* y, const double* x_offset,
                            const double* y_offset, index count) noexcept nogil:
-    """The squared distance of two points, with offsets unless NULL. Reads exactly `count`."""
+    """The squared distance between x + x_offset and y + y_offset. Reads exactly `count` values.
+
+    Either both offsets are NULL, or neither is.
+    """
     cdef index whole = count - count % LANES, k
     cdef vec total = splat(0), gaps
     for k from 0 <= k < whole by LANES:
@@ -33,7 +37,7 @@ cdef inline double squares(const double* x, const double* y, const double* x_off
 
 
 cdef inline double total(const double* values, index count) noexcept nogil:
-    """Adds exactly `count`."""
+    """The sum of exactly `count` values."""
     cdef index whole = count - count % (2 * LANES), k
     cdef vec even = splat(0), odd = splat(0)
     for k from 0 <= k < whole by 2 * LANES:
@@ -45,7 +49,7 @@ cdef inline double total(const double* values, index count) noexcept nogil:
 
 
 cdef inline Extent extent(const double* values, index count) noexcept nogil:
-    """Reads exactly `count`."""
+    """The range of exactly `count` values."""
     cdef index whole = count - count % LANES, k
     cdef vec low = splat(INF), high = splat(-INF), tiny = splat(INF), zero = splat(0), x
     for k in range(whole // LANES + count - whole):
@@ -54,13 +58,13 @@ cdef inline Extent extent(const double* values, index count) noexcept nogil:
         )
         low, high = vmin(low, x), vmax(high, x)
         tiny = vmin(tiny, if_equal(x, splat(0), splat(INF), vabs(x)))
-        zero = zero + x * 0.0  # NaN once any value is not finite
+        zero = zero + x * 0.0  # This becomes NaN once any value is not finite.
     return Extent(lanes_min(low), -lanes_min(-high), lanes_min(tiny), fabs(lanes_sum(zero)) == 0)
 
 
 cdef inline index first_below(const double* values, index start, index count,
                               double limit) noexcept nogil:
-    """The first place from `start` whose value is under the limit, or else `count`."""
+    """The first position from `start` whose value is under the limit, or else `count`."""
     cdef uint64_t bits
     for start from start <= start < count by LANES:
         bits = less_bits(load(values + start), splat(limit))
@@ -70,9 +74,10 @@ cdef inline index first_below(const double* values, index start, index count,
 
 
 cdef inline Least least(const double* values, const double* floors, index count) noexcept nogil:
-    """The first minimum of max(values, floors). Runs on to a multiple of four vectors.
+    """The first minimum of max(values, floors). Reads on to a multiple of four vectors.
 
-    Each lane remembers the step at which its minimum last fell, so one sweep is enough.
+    An infinite floor masks its value out. Each lane remembers the step at which its minimum last
+    fell, so one pass is enough.
     """
     cdef vec best = splat(INF), step = splat(0), x
     cdef index k, j
@@ -92,7 +97,10 @@ cdef inline Least least(const double* values, const double* floors, index count)
 
 
 cdef inline uint64_t within(const double* values, index count, double limit) noexcept nogil:
-    """A bit for each of up to 64 values that is not over the limit; later bits are set too."""
+    """A bit for each of up to 64 values that is not over the limit.
+
+    The bits from `count` on mean nothing, and may be set.
+    """
     cdef uint64_t over = 0
     cdef index k
     for k from 0 <= k < count by LANES:
@@ -101,6 +109,7 @@ cdef inline uint64_t within(const double* values, index count, double limit) noe
 
 
 cdef inline double least_above(const double* values, index count, double limit) noexcept nogil:
+    """The least value that is over the limit, or infinity."""
     cdef vec best = splat(INF)
     cdef index k
     for k from 0 <= k < count by LANES:
@@ -117,7 +126,7 @@ cdef inline void update_by(Rule rule, Merge merge, const double* to_a, double* t
 
 cdef inline void update(Rule rule, Merge merge, const double* to_a, double* to_b,
                         const double* weights, index count) noexcept nogil:
-    """Turn the row of b into that of the union of a and b."""
+    """Turn the distances to cluster b into the distances to the union of a and b."""
     if rule == COMPLETE:
         update_by(COMPLETE, merge, to_a, to_b, weights, count)
     elif rule == AVERAGE:
@@ -132,13 +141,14 @@ cdef inline void update(Rule rule, Merge merge, const double* to_a, double* to_b
 
 cdef inline void rekey(Form form, double* row, double trait, const double* traits,
                        index count) noexcept nogil:
+    """Turn a row of squared distances into keys, given its own trait and those of the columns."""
     cdef index k
     for k from 0 <= k < count by LANES:
         store(row + k, keyed(form, load(row + k), splat(trait), load(traits + k)))
 
 
 cdef inline bint roots(double* values, index count, double low) noexcept nogil:
-    """Take square roots. Tells whether the first `count` values were finite and above `low`."""
+    """Take square roots in place, and tell whether all `count` were finite and above `low`."""
     cdef uint64_t faults = 0, sound
     cdef index k
     cdef vec x
@@ -150,8 +160,9 @@ cdef inline bint roots(double* values, index count, double low) noexcept nogil:
     return not faults
 
 
-cdef inline void exclude(double* row, double component, const double* components, index count) noexcept nogil:
-    """Put the columns that carry `component` at infinity."""
+cdef inline void exclude(double* row, double component, const double* components,
+                         index count) noexcept nogil:
+    """Set the distance to infinity in every column that belongs to `component`."""
     cdef index k
     for k from 0 <= k < count by LANES:
         store(row + k, if_equal(load(components + k), splat(component), splat(INF), load(row + k)))
@@ -159,7 +170,10 @@ cdef inline void exclude(double* row, double component, const double* components
 
 cdef inline void fold(bint largest, double* totals, const double* tile, index stride,
                       const double* shares, index rows, index count) noexcept nogil:
-    """Fold a tile's rows into `totals`, as a maximum or a weighted sum, four vectors at a time."""
+    """Reduce a tile's rows into `totals`, by a maximum or by a sum weighted with `shares`.
+
+    Runs on to a multiple of four vectors.
+    """
     cdef vec[4] total
     cdef vec x
     cdef index k, r, j

@@ -1,12 +1,13 @@
-# The body of each instruction set's module.
+# Fills the table of kernels. Each instruction set's module includes this file, and is compiled with
+# its own flags.
 
 from cpython.pycapsule cimport PyCapsule_New
 
-from fastclust._core.kernels.dispatch cimport Kernels
 from fastclust._core.kernels cimport (
     centre_distances, cluster_sums, conversion, kdtree_knn, kdtree_radius, kdtree_search,
     nearest_centres, sweeps, tiles, top_k, transpose, unit_rows,
 )
+from fastclust._core.kernels.dispatch cimport Kernels
 
 cdef Kernels table
 table.convert = conversion.convert

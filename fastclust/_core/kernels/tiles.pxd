@@ -1,50 +1,54 @@
 # The distances between two blocks of points.
 #
 # A patch is a few rows by two vectors of columns, held in registers. Each lane sums over the
-# coordinates in order, as SciPy does, so the direct formulas give the same bits at any width.
+# coordinates in order, as SciPy does, so the direct formulas (all but the product forms) give the
+# same bits at any vector width.
 
 from libc.stdint cimport uint64_t
 
-from fastclust._core.kernels.transforms cimport ROOT, Transform, transformed
 from fastclust._core.kernels.dispatch cimport (
     BRAYCURTIS, CANBERRA, CHEBYSHEV, CITYBLOCK, HAMMING, JACCARD, MINKOWSKI, PRODUCT, PRODUCT32,
     SLAB, SQUARES, SQUARES_BELOW, Block, Formula, Metric,
 )
+from fastclust._core.kernels.power cimport power, whole_power
+from fastclust._core.kernels.transforms cimport ROOT, Transform, transformed
 from fastclust._core.runtime.simd cimport (
     LANES, LINE, SAFE_HIGH, fvec, if_equal, if_less, index, less_bits, load, multiply_add, pack,
     splat, splat_lane, store, vabs, vec, vmax, vmin, vsqrt, widen,
 )
-from fastclust._core.kernels.power cimport power, whole_power
 
 cdef enum:
     LINE_BYTES = 64
-    STRIP_BYTES = 24 << 10  # columns that stay in the first-level cache while the rows go by
-    DIRECT_ROWS = 4
-    MOST_ROWS = 8
-    PRODUCT_ROWS = 4 + 4 * (LANES // 8)  # half of the registers hold sums
+    STRIP_BYTES = 24 << 10  # This much of the columns stays in the first-level cache for all rows.
+    DIRECT_ROWS = 4  # The height of a patch for a direct formula.
+    MOST_ROWS = 8  # The greatest PRODUCT_ROWS of any instruction set.
+    PRODUCT_ROWS = 4 + 4 * (LANES // 8)  # At this height, the sums fill half of the registers.
 
+# The tile that is being filled.
 cdef struct Target:
     const Metric* metric
     const Block* rows
     const Block* columns
     double* out
     index stride
-    uint64_t doubtful
+    uint64_t doubtful  # Not zero once an entry has been marked as in doubt.
 
 
 cdef inline const char* locate(const Block* block, size_t point, size_t width,
                                size_t itemsize) noexcept nogil:
-    """The first coordinate of a point. The next is LINE_BYTES further."""
+    """The address of a point's first coordinate. The others follow LINE_BYTES apart."""
     cdef size_t offset = point * itemsize
     return block.data + offset // LINE_BYTES * LINE_BYTES * width + offset % LINE_BYTES
 
 
 cdef inline bint takes_roots(const Metric* metric) noexcept nogil:
-    """The commonest transform is done in the patch, where it overlaps with the next one's sums."""
+    """Whether the patch itself takes square roots, which then overlap with the next one's sums."""
     return metric.transform == ROOT and (metric.formula == PRODUCT or metric.doubt == 0)
 
 
-cdef inline void emit(Transform transform, Target* to, index row, index column, vec value) noexcept nogil:
+cdef inline void emit(Transform transform, Target* to, index row, index column,
+                      vec value) noexcept nogil:
+    """Store a transformed value, or -1 if it is in doubt: see `Metric.doubt`."""
     cdef vec result = transformed(transform, value), floor
     if to.metric.doubt > 0:
         floor = to.metric.doubt * (to.rows.norms[row] + load(to.columns.norms + column))
@@ -54,6 +58,7 @@ cdef inline void emit(Transform transform, Target* to, index row, index column, 
 
 
 cdef inline vec accumulated(Formula formula, vec total, vec x, vec y, double weight) noexcept nogil:
+    """Add one coordinate's term to a direct formula's total."""
     cdef vec gap = x - y, size
     if formula == SQUARES or formula == SQUARES_BELOW:
         return total + gap * gap
@@ -68,7 +73,10 @@ cdef inline vec accumulated(Formula formula, vec total, vec x, vec y, double wei
 
 
 cdef inline vec concluded(Formula formula, vec total, vec size, double parameter) noexcept nogil:
-    """`size` is the sum of |x + y|. Jaccard's points are 0 or 1."""
+    """Turn a total into a distance. `size` is the weighted sum of |x + y|.
+
+    Jaccard's coordinates are 0 or 1, so total + size is twice the weight of the union.
+    """
     if formula == HAMMING:
         return total / splat(parameter)
     if formula == BRAYCURTIS:
@@ -111,16 +119,16 @@ cdef inline void direct_patch(Formula formula, int height, Target* to, index row
 
 
 cdef inline void minkowski_patch(Target* to, index row, index column) noexcept nogil:
-    """Gaps are divided by the largest, so that no power overflows or vanishes."""
+    """Differences are divided by the largest, so that no power overflows or vanishes."""
     cdef index width = to.metric.width, k
     cdef const double* x = <const double*>locate(to.rows, row, width, 8)
     cdef const double* y = <const double*>locate(to.columns, column, width, 8)
     cdef double p = to.metric.parameter
-    cdef vec largest = splat(1e-300), total = splat(0), gap
+    cdef vec largest = splat(1e-300), total = splat(0), gap  # The floor keeps 1 / largest finite.
     for k in range(width):
         largest = vmax(largest, vabs(x[k * LINE] - load(y + k * LINE)))
     cdef vec scale = splat(1) / largest
-    cdef int whole = <int>p if p < 1024 and p == <int>p else 0
+    cdef int whole = <int>p if p < 1024 and p == <int>p else 0  # This takes at most nine squarings.
     for k in range(width):
         gap = scale * vabs(x[k * LINE] - load(y + k * LINE))
         total = total + to.metric.weights[k] * (whole_power(gap, whole) if whole else power(gap, p))
@@ -129,7 +137,10 @@ cdef inline void minkowski_patch(Target* to, index row, index column) noexcept n
 
 cdef inline void product_patch(const pack* _kind, int height, Target* to, index row, index column,
                                index start, index stop) noexcept nogil:
-    """Add coordinates start to stop of the product form to the tile."""
+    """Add the product form's terms for coordinates `start` to `stop` to the tile.
+
+    `_kind` only selects the type of vector.
+    """
     cdef int itemsize = 8 if pack is vec else 4, r, c, half
     cdef int lanes = sizeof(pack) // itemsize, step = LINE_BYTES // sizeof(pack)
     cdef index width = to.metric.width, k, at
@@ -174,9 +185,9 @@ cdef inline void patch(Formula formula, int height, Target* to, index row, index
         direct_patch(formula, height, to, row, column)
 
 
-cdef inline void band(Formula formula, int height, Target* to, index row, index first, index last,
-                      index start, index stop) noexcept nogil:
-    """Fill `height` rows from column `first` to `last`, and transform them while they are in cache."""
+cdef inline void fill_band(Formula formula, int height, Target* to, index row, index first,
+                           index last, index start, index stop) noexcept nogil:
+    """Fill `height` rows from column `first` to `last`, and transform them while in cache."""
     cdef index step = 2 * (sizeof(fvec) // 4 if formula == PRODUCT32 else <size_t>LANES)
     first = max(first, row - row % step) if to.rows.upper else first
     cdef index column = first, r
@@ -191,10 +202,11 @@ cdef inline void band(Formula formula, int height, Target* to, index row, index 
                 emit(to.metric.transform, to, r, column, load(to.out + r * to.stride + column))
 
 
-cdef inline void cover(Formula formula, int height, Target* to) noexcept nogil:
+cdef inline void fill_tile(Formula formula, int height, Target* to) noexcept nogil:
+    """Fill the tile, by slabs of coordinates, then strips of columns, then bands of rows."""
     cdef index width = to.metric.width, rows = to.rows.count, columns = to.columns.count
     cdef index slab = min(width, SLAB) if formula == PRODUCT or formula == PRODUCT32 else width
-    cdef index unit = 32 if formula == PRODUCT32 else 16
+    cdef index unit = 32 if formula == PRODUCT32 else 16  # The points in two panels.
     cdef index strip = unit * max(STRIP_BYTES // (2 * LINE_BYTES * slab), 1)
     cdef index start = 0, stop, first, last, row
     while start < width:
@@ -202,10 +214,10 @@ cdef inline void cover(Formula formula, int height, Target* to) noexcept nogil:
         while first < columns:
             last, row = min(first + strip, columns), 0
             while row + height <= rows:
-                band(formula, height, to, row, first, last, start, stop)
+                fill_band(formula, height, to, row, first, last, start, stop)
                 row += height
             for row in range(row, rows):
-                band(formula, 1, to, row, first, last, start, stop)
+                fill_band(formula, 1, to, row, first, last, start, stop)
             first = last
         start = stop
 
@@ -213,31 +225,31 @@ cdef inline void cover(Formula formula, int height, Target* to) noexcept nogil:
 cdef inline int tile(const Metric* metric, const Block* rows, const Block* columns, double* out,
                      index stride) except -1 nogil:
     """Fill `out`, and tell whether any entry may be in doubt."""
-    cdef Metric own_metric = metric[0]  # copies, which no store to `out` can alias
+    cdef Metric own_metric = metric[0]  # No store to `out` can alias local copies.
     cdef Block own_rows = rows[0], own_columns = columns[0]
     cdef Target to = Target(&own_metric, &own_rows, &own_columns, out, stride, 0)
     if metric.formula == SQUARES:
-        cover(SQUARES, DIRECT_ROWS, &to)
+        fill_tile(SQUARES, DIRECT_ROWS, &to)
     elif metric.formula == SQUARES_BELOW:
-        cover(SQUARES_BELOW, DIRECT_ROWS, &to)
+        fill_tile(SQUARES_BELOW, DIRECT_ROWS, &to)
     elif metric.formula == PRODUCT:
-        cover(PRODUCT, PRODUCT_ROWS, &to)
+        fill_tile(PRODUCT, PRODUCT_ROWS, &to)
     elif metric.formula == PRODUCT32:
-        cover(PRODUCT32, PRODUCT_ROWS, &to)
+        fill_tile(PRODUCT32, PRODUCT_ROWS, &to)
     elif metric.formula == CITYBLOCK:
-        cover(CITYBLOCK, DIRECT_ROWS, &to)
+        fill_tile(CITYBLOCK, DIRECT_ROWS, &to)
     elif metric.formula == CHEBYSHEV:
-        cover(CHEBYSHEV, DIRECT_ROWS, &to)
+        fill_tile(CHEBYSHEV, DIRECT_ROWS, &to)
     elif metric.formula == HAMMING:
-        cover(HAMMING, DIRECT_ROWS, &to)
+        fill_tile(HAMMING, DIRECT_ROWS, &to)
     elif metric.formula == CANBERRA:
-        cover(CANBERRA, DIRECT_ROWS, &to)
+        fill_tile(CANBERRA, DIRECT_ROWS, &to)
     elif metric.formula == JACCARD:
-        cover(JACCARD, DIRECT_ROWS, &to)
+        fill_tile(JACCARD, DIRECT_ROWS, &to)
     elif metric.formula == BRAYCURTIS:
-        cover(BRAYCURTIS, DIRECT_ROWS, &to)
+        fill_tile(BRAYCURTIS, DIRECT_ROWS, &to)
     elif metric.formula == MINKOWSKI:
-        cover(MINKOWSKI, 1, &to)
+        fill_tile(MINKOWSKI, 1, &to)
     else:
         with gil:
             raise NotImplementedError(f"no kernel computes formula {metric.formula}")

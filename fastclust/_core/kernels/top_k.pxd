@@ -9,9 +9,10 @@ from fastclust._core.runtime.simd cimport (
 )
 
 cdef enum:
-    WORD = 64
-    WAITING = 8  # offers whose lists are on their way from memory
+    WORD = 64  # This many columns are tested together, one bit for each.
+    QUEUE_SIZE = 8  # This many insertions wait while their lists are prefetched.
 
+# A candidate neighbour `id`, at distance `value`, for the list of `owner`.
 cdef struct Offer:
     index owner, id
     double value
@@ -19,11 +20,11 @@ cdef struct Offer:
 cdef struct Queue:
     Lists lists
     size_t count
-    Offer[WAITING] offers
+    Offer[QUEUE_SIZE] offers
 
 
 cdef inline void insert(const Lists* lists, Offer offer) noexcept nogil:
-    """Shift a sorted list without a branch: each entry stays, takes the offer, or moves up one."""
+    """Insert into a sorted list without branches: each entry stays, is replaced or moves up."""
     if offer.value >= lists.limits[offer.owner]:
         return
     cdef double* values = lists.values + offer.owner * lists.length
@@ -45,14 +46,15 @@ cdef inline void enqueue(Queue* queue, Offer offer) noexcept nogil:
     for k from start <= k < start + queue.lists.length by LINE:
         prefetch(queue.lists.values + k)
         prefetch(queue.lists.ids + k)
-    if queue.count >= WAITING:
-        insert(&queue.lists, queue.offers[queue.count % WAITING])
-    queue.offers[queue.count % WAITING] = offer
+    if queue.count >= QUEUE_SIZE:
+        insert(&queue.lists, queue.offers[queue.count % QUEUE_SIZE])
+    queue.offers[queue.count % QUEUE_SIZE] = offer
     queue.count += 1
 
 
 cdef inline void offer_word(Queue* queue, const double* values, index row, index column,
                             uint64_t inside, bint both) noexcept nogil:
+    """Queue those of WORD entries that beat a list's limit. `inside` masks out the padding."""
     cdef const double* limits = queue.lists.limits
     cdef uint64_t for_row = 0, for_columns = 0
     cdef index k
@@ -86,5 +88,5 @@ cdef inline void offer(const Lists* lists, const double* tile, index stride, ind
         for r in range(rows):
             offer_word(&queue, tile + r * stride + word, first_row + r, first_column + word,
                        ~<uint64_t>0 >> (WORD - min(columns - word, WORD)), both)
-    for r in range(max(<index>queue.count - WAITING, 0), <index>queue.count):
-        insert(lists, queue.offers[r % WAITING])
+    for r in range(max(<index>queue.count - QUEUE_SIZE, 0), <index>queue.count):
+        insert(lists, queue.offers[r % QUEUE_SIZE])

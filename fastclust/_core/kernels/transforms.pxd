@@ -6,8 +6,8 @@ from fastclust._core.runtime.simd cimport if_less, multiply_add, splat, vec, vmi
 cdef enum Transform:  # Each is monotone.
     IDENTITY
     ROOT
-    HALF  # gives cosine distance from the squared chord between two unit vectors
-    ARC  # gives the angle from that squared chord
+    HALF  # Gives the cosine distance from the squared chord between two unit vectors.
+    ARC  # Gives the angle from that squared chord.
 
 
 cdef inline vec arcsine(vec square) noexcept nogil:
@@ -15,7 +15,7 @@ cdef inline vec arcsine(vec square) noexcept nogil:
     cdef vec quarter = splat(0.25), sine = vsqrt(square)
     cdef vec x2 = if_less(quarter, square, 0.5 - 0.5 * sine, square)
     cdef vec x4 = x2 * x2, even = splat(0), odd = splat(0)
-    cdef double[22] terms  # the first one left out is under 2e-16
+    cdef double[22] terms  # The first term that is left out is under 2e-16.
     cdef double central = 1
     cdef int k
     for k in range(11):
@@ -27,7 +27,7 @@ cdef inline vec arcsine(vec square) noexcept nogil:
         even = multiply_add(even, x4, splat(terms[2 * k]))
         odd = multiply_add(odd, x4, splat(terms[2 * k + 1]))
     cdef vec angle = vsqrt(x2) * multiply_add(odd, x2, even)
-    return if_less(quarter, square, 1.5707963267948966 - 2.0 * angle, angle)
+    return if_less(quarter, square, 1.5707963267948966 - 2.0 * angle, angle)  # pi / 2
 
 
 cdef inline vec transformed(Transform transform, vec value) noexcept nogil:

@@ -5,7 +5,11 @@ from fastclust._core.runtime.simd cimport LANES, LINE, index, load, store, vec, 
 
 
 cdef inline void transpose(const double* tile, double* out, index stride) noexcept nogil:
-    """A square of LANES. Each round of zips rotates the bits of (row, column) by one."""
+    """Transpose LANES by LANES entries.
+
+    Each round of interleaving rotates the bits of (row, column) by one, so log2(LANES) rounds, at
+    most three, swap them.
+    """
     cdef vec[LANES] rows, mixed
     cdef int r, turn
     for r in range(LANES):

@@ -7,7 +7,7 @@ from fastclust._core.kernels.dispatch cimport NOT_FINITE, ZERO_ROW
 from fastclust._core.runtime.simd cimport LINE, SAFE_HIGH, SAFE_LOW, index
 
 cdef enum:
-    ROWS = 16  # whose roots are taken together
+    BATCH_ROWS = 16  # This many square roots are taken together, so that they vectorise.
 
 
 cdef inline double sum_of_squares(const floating* row, index width, double scale) noexcept nogil:
@@ -35,9 +35,12 @@ cdef inline bint is_ordinary(double square) noexcept nogil:
     return (SAFE_LOW * SAFE_LOW < square) & (square < SAFE_HIGH * SAFE_HIGH)
 
 
-cdef inline int rescue(const floating* row, floating* out, index width,
-                       double square) noexcept nogil:
-    """For a row whose square may have left the range of float64."""
+cdef inline int scale_extreme_row(const floating* row, floating* out, index width,
+                                  double square) noexcept nogil:
+    """Normalise a row whose squared length may have overflowed or underflowed.
+
+    Scaling by 2^600 or 2^-600 is exact, and brings any such row back into range.
+    """
     cdef double scale = 2.0 ** (-600 if square > 1 else 600)
     square = sum_of_squares(row, width, scale)
     cdef double length = sqrt(square) if square else 1
@@ -48,12 +51,12 @@ cdef inline int rescue(const floating* row, floating* out, index width,
 
 cdef inline int scale_rows(const floating* rows, floating* out, index count,
                            index width) noexcept nogil:
-    cdef double[ROWS] squares, scales
+    cdef double[BATCH_ROWS] squares, scales
     cdef index first, size, r, k
     cdef int faults = 0
     cdef bint ordinary
-    for first from 0 <= first < count by ROWS:
-        size = min(count - first, ROWS)
+    for first from 0 <= first < count by BATCH_ROWS:
+        size = min(count - first, BATCH_ROWS)
         ordinary = True
         for r in range(size):
             squares[r] = sum_of_squares(rows + r * width, width, 1)
@@ -63,18 +66,22 @@ cdef inline int scale_rows(const floating* rows, floating* out, index count,
         for r in range(size):
             if ordinary or is_ordinary(squares[r]):
                 for k in range(width):
-                    # Division keeps proportional rows equal. Rounding to float32 does so anyway.
+                    # Division gives proportional rows equal results. In float32 the final rounding
+                    # does that, so the faster multiplication is enough.
                     out[r * width + k] = (rows[r * width + k] / scales[r] if floating is double
                                           else rows[r * width + k] * scales[r])
             else:
-                faults |= rescue(rows + r * width, out + r * width, width, squares[r])
+                faults |= scale_extreme_row(rows + r * width, out + r * width, width, squares[r])
         rows, out = rows + size * width, out + size * width
     return faults
 
 
 cdef inline int unit_rows(bint is_float32, const void* rows, void* out, index count,
                           index width) noexcept nogil:
-    """`out` may be `rows`. A row of zeros stays as it is."""
+    """Scale rows to unit length, and return the flags ZERO_ROW and NOT_FINITE.
+
+    `out` may be `rows`. A row of zeros stays as it is.
+    """
     if is_float32:
         return scale_rows(<const float*>rows, <float*>out, count, width)
     return scale_rows(<const double*>rows, <double*>out, count, width)

@@ -1,19 +1,19 @@
-"""Rules out whole tiles of a pass, where the points lie in distant clumps."""
+"""Bounding balls, which let a pass over all pairs skip the tiles between distant clumps."""
 
 from libc.float cimport DBL_MAX
 from libc.math cimport sqrt
 from libc.string cimport memset
 
-from fastclust._core.kernels.lance_williams cimport WARD, WEIGHT, keyed
-from fastclust._core.kernels.dispatch cimport SIDE, kernels
 from fastclust._core.clusters.cluster_blocks cimport Group
-from fastclust._core.runtime.simd cimport INF
+from fastclust._core.kernels.dispatch cimport SIDE, kernels
+from fastclust._core.kernels.lance_williams cimport WARD, WEIGHT, keyed
 from fastclust._core.runtime.parallel cimport Task
+from fastclust._core.runtime.simd cimport INF
 
 cdef enum:
-    BALLS = 4  # for a group, which may straddle the ends of a few clumps
+    BALLS = 4  # A group has this many balls, since it may span parts of a few clumps.
 
-cdef double SLACK = 1e-12  # of a centre's or a radius's size: far more than rounding takes
+cdef double SLACK = 1e-12  # Bounds are widened by this fraction, far more than rounding can take.
 
 
 cdef inline double square(const double* x, const double* y, index width) noexcept nogil:
@@ -21,7 +21,7 @@ cdef inline double square(const double* x, const double* y, index width) noexcep
 
 
 cdef class Balls:
-    """Encloses each group of a blocks in a few balls. Each cluster must be one of the points."""
+    """Encloses each group of a ClusterBlocks in a few balls. Each cluster must be one point."""
 
     def __init__(self, ClusterBlocks blocks, Euclidean points):
         cdef index groups = blocks.groups.size()
@@ -41,7 +41,7 @@ cdef class Balls:
         cdef double* point = self.scratch + worker * width
         cdef index[SIDE] owners
         cdef index[BALLS] sizes
-        divide(self.points, ids, members.count, owners, sizes)
+        assign_to_seeds(self.points, ids, members.count, owners, sizes)
         memset(centres, 0, BALLS * width * sizeof(double))
         for i in range(members.count):
             self.points.locate(ids[i], point)
@@ -61,7 +61,10 @@ cdef class Balls:
         return 0
 
     cdef bint apart(self, index i, index j, double limit) noexcept nogil:
-        """Whether no two clusters of two groups are under `limit`, which is on squares."""
+        """Whether the balls prove that no squared distance from group i to j is under `limit`.
+
+        Under Ward's rule, `limit` is a squared height.
+        """
         cdef index width = self.points.width, a, b
         if self.blocks.clusters.rule == WARD:
             limit /= keyed(WEIGHT, 1, self.lightest[i], self.lightest[j])
@@ -74,9 +77,9 @@ cdef class Balls:
         return True
 
 
-cdef void divide(Euclidean points, const index* ids, index count, index* owners,
-                 index* sizes) noexcept nogil:
-    """Give each point to the nearest of some seeds, each the farthest from those before it."""
+cdef void assign_to_seeds(Euclidean points, const index* ids, index count, index* owners,
+                          index* sizes) noexcept nogil:
+    """Choose BALLS seeds by farthest-first traversal, and assign each point to the nearest."""
     cdef double[SIDE] squares
     cdef index seed = 0, farthest, ball, i
     cdef double to_seed

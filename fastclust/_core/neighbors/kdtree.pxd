@@ -1,25 +1,25 @@
 from libcpp.vector cimport vector
 
-from fastclust._core.runtime.arena cimport Arena
-from fastclust._core.kernels.dispatch cimport Nodes, Query, box_at, panel_at
 from fastclust._core.distance.euclidean cimport Euclidean
-from fastclust._core.runtime.simd cimport LINE, index
+from fastclust._core.kernels.dispatch cimport Nodes, Query, box_at, panel_at
 from fastclust._core.neighbors.kdtree_build cimport Splitter
+from fastclust._core.runtime.arena cimport Arena
 from fastclust._core.runtime.parallel cimport Team
+from fastclust._core.runtime.simd cimport LINE, index
 
 
 cdef class KdTree:
     cdef Team team
-    cdef Arena arena, storage
+    cdef Arena arena, storage  # `storage` holds the nodes, and is replaced if they outgrow it.
     cdef Euclidean points
     cdef Splitter splitter
     cdef Nodes nodes
-    cdef readonly index count  # of points at first
+    cdef readonly index count  # The number of points before any were removed.
     cdef index node_count, panel_count, node_capacity, panel_capacity
-    cdef index* slots  # by point
-    cdef index* homes  # by panel: the link to its leaf
-    cdef vector[index] leaves  # their links
-    cdef index* starts  # by leaf, once renumbered: its first point; and then the count
+    cdef index* slots  # The slot of each point.
+    cdef index* homes  # The link to the leaf that holds each panel.
+    cdef vector[index] leaves  # The link to each leaf, in depth-first order.
+    cdef index* starts  # After `renumber`, leaf i holds points starts[i] to starts[i + 1] - 1.
     cdef const double* traits
     cdef const double* components
 
@@ -43,4 +43,5 @@ cdef class KdTree:
         return box_at(&self.nodes, link)
 
     cdef inline double* point(self, size_t slot) noexcept nogil:
+        """The address of a slot's first coordinate. Its other numbers follow LINE doubles apart."""
         return panel_at(&self.nodes, slot // LINE) + slot % LINE

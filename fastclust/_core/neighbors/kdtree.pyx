@@ -4,29 +4,34 @@ cimport cython
 from libc.math cimport NAN, isnan
 
 from fastclust._core.arrays.observations cimport Observations, row_address
-from fastclust._core.kernels.lance_williams cimport PLAIN
 from fastclust._core.kernels.dispatch cimport MAX_WIDTH, Child, kernels
-from fastclust._core.runtime.simd cimport INF, prefetch
+from fastclust._core.kernels.lance_williams cimport PLAIN
 from fastclust._core.neighbors.kdtree_build cimport Span
 from fastclust._core.runtime.parallel cimport Task
+from fastclust._core.runtime.simd cimport INF, prefetch
 
 import numpy as np
 
 WIDTH_LIMIT = MAX_WIDTH
 
 cdef enum:
-    GRAIN = 128  # leaves in a chunk
-    PROBES = 64
-    STRIDE = 39  # spreads the first probes, which may be the only ones
+    CHUNK_LEAVES = 128  # The leaves in one chunk of a parallel loop.
+    PROBES = 64  # This many sample searches estimate what a search costs.
+    # This is coprime to PROBES, and spreads out the first probes, which may be the only ones.
+    PROBE_STRIDE = 39
+    CHUNK_SLOTS = 64 * CHUNK_LEAVES  # A slot is far less work than a leaf.
 
-cdef double BLURRED = 1e-12  # rounding costs a distance of 1e-6 |x| about 1e-10 of itself
+# A squared distance under this times |x|^2 is blurred: rounding x changes it by 1e-10 of itself or
+# more.
+cdef double BLURRED = 1e-12
 
 
 cdef class KdTree:
-    """Each point carries a trait, which enters its key, and a component, by which a query skips it.
+    """A kd-tree whose points can be moved and removed. kernels/dispatch.pxd gives its layout.
 
-    A child knows the least trait below it, and the component if all its points share one, or else
-    NaN. Points can be removed and moved.
+    Each point has a trait, such as a weight, which enters its key, and a component. A query skips
+    the points of its own component. Each child of a node stores the least trait below it, and the
+    component that all its points share, or else NaN.
     """
 
     def __init__(self, Team team, Euclidean points):
@@ -49,7 +54,7 @@ cdef class KdTree:
         former, rows = np.empty(self.count, np.intp), np.empty((self.count, self.nodes.width))
         cdef Renumbering job = Renumbering(self, former, rows)
         with nogil:
-            self.team.each(<Task>Renumbering.take_leaves, job, self.leaves.size(), GRAIN)
+            self.team.each(<Task>Renumbering.take_leaves, job, self.leaves.size(), CHUNK_LEAVES)
         cdef Observations old = self.points.points
         originals = None if old.originals is None else old.originals.take(former)
         self.points = self.points.on(Observations(rows, old.magnitude, originals))
@@ -57,9 +62,10 @@ cdef class KdTree:
         return self.points, former
 
     def reads_under(self, double points):
-        """Whether a nearest-neighbour search reads under so many points, or boxes of like cost.
+        """Whether a typical nearest-neighbour search costs less than reading `points` points.
 
-        Never for embedded points so close together that rounding would misorder neighbours.
+        It is also False if the points are embedded, and a quarter of the probes find a neighbour so
+        close that rounding could change their order.
         """
         cdef double[MAX_WIDTH] position
         cdef Query query = Query(&position[0], &position[0], PLAIN, 0, 0, INF, tighten, 0)
@@ -68,14 +74,15 @@ cdef class KdTree:
         cdef bint under = True
         with nogil:
             for probe in range(PROBES):
-                id, norm = probe * STRIDE % PROBES * self.count // PROBES, 0
+                id, norm = probe * PROBE_STRIDE % PROBES * self.count // PROBES, 0
                 self.points.locate(id, position)
                 query.component, query.limit, query.work = id, INF, 0
                 self.search_from(id, &query, 0)
                 for k in range(self.nodes.width):
                     norm += position[k] * position[k]
                 blurred += query.limit < (BLURRED * norm if self.points.rounding > 0 else 0)
-                # The first few probes may be unlucky, and so get over twice their share.
+                # Stop once over budget. The first probes may be unlucky, so they are allowed more
+                # than twice their share.
                 work += query.work
                 under = LINE * work < points * min(2 * probe + 8, PROBES)
                 if not under:
@@ -83,7 +90,10 @@ cdef class KdTree:
         return under and 4 * blurred < PROBES
 
     cdef int build(self, index count) except -1 nogil:
-        """Hold the first `count` points of the splitter's order, each marked with its number."""
+        """Build on the first `count` points of the splitter's order.
+
+        Each point's component starts as its own number.
+        """
         cdef index panels = 0
         cdef Span span
         self.splitter.split(count)
@@ -96,7 +106,7 @@ cdef class KdTree:
         self.nodes.parents = self.splitter.parents.data()
         self.leaves.clear()
         list_leaves(self, 0, &panels)
-        self.team.each(<Task>KdTree.fill_leaves, self, self.leaves.size(), GRAIN)
+        self.team.each(<Task>KdTree.fill_leaves, self, self.leaves.size(), CHUNK_LEAVES)
         return self.refit()
 
     cdef int allocate(self) except -1:
@@ -132,14 +142,15 @@ cdef class KdTree:
         return 0
 
     cdef int refit(self) except -1 nogil:
-        """Make every box tight, with its least trait."""
+        """Recompute every bounding box and least trait, from the leaves up."""
         cdef index node
-        self.team.each(<Task>KdTree.refit_leaves, self, self.leaves.size(), GRAIN)
+        self.team.each(<Task>KdTree.refit_leaves, self, self.leaves.size(), CHUNK_LEAVES)
         for node in range(self.node_count - 1, 0, -1):
             kernels().fit(&self.nodes, self.nodes.parents[node])
         return 0
 
     cdef void refit_above(self, index slot) noexcept nogil:
+        """Recompute the boxes above one slot, as far up as they change."""
         cdef index link = self.homes[slot // LINE]
         while link >= 0 and kernels().fit(&self.nodes, link):
             link = self.nodes.parents[link // LINE]
@@ -151,11 +162,11 @@ cdef class KdTree:
         return 0
 
     cdef int label(self, const double* traits) except -1 nogil:
-        """Take each point's trait, or 0 if NULL."""
+        """Set each point's trait, or 0 if NULL. Does nothing if given the same pointer again."""
         if traits == self.traits:
             return 0
         self.traits = traits
-        self.team.each(<Task>KdTree.label_leaves, self, LINE * self.panel_count, 64 * GRAIN)
+        self.team.each(<Task>KdTree.label_leaves, self, LINE * self.panel_count, CHUNK_SLOTS)
         return self.refit()
 
     cdef int label_leaves(self, index start, index stop, int worker) except -1 nogil:
@@ -167,11 +178,14 @@ cdef class KdTree:
         return 0
 
     cdef int set_components(self, const double* components) except -1 nogil:
-        """Take each point's component: the number of a point in its group. Groups may only unite."""
+        """Set each point's component, which is named by one of its points.
+
+        Between calls, components may unite but never split.
+        """
         cdef index node, link, at = (2 * self.nodes.width + 1) * LINE
         cdef double component
         self.components = components
-        self.team.each(<Task>KdTree.set_leaf_components, self, self.leaves.size(), GRAIN)
+        self.team.each(<Task>KdTree.set_leaf_components, self, self.leaves.size(), CHUNK_LEAVES)
         for node in range(self.node_count - 1, 0, -1):
             component = self.box(LINE * node)[at]
             for link in range(LINE * node, LINE * node + LINE):
@@ -181,7 +195,10 @@ cdef class KdTree:
         return 0
 
     cdef int set_leaf_components(self, index start, index stop, int worker) except -1 nogil:
-        """The points of a leaf with one component keep their old one, which names no other group."""
+        """A leaf that was already within one component updates only its box.
+
+        Its points keep their old component number, which cannot name any other component.
+        """
         cdef index leaf, slot, id, width = self.nodes.width
         cdef Child child
         cdef double* shared
@@ -209,10 +226,11 @@ cdef class KdTree:
         return self.build(count)
 
     cdef void remove(self, index id) noexcept nogil:
+        """Empty a point's slot. The boxes stay valid, but are loose until a refit."""
         self.point(self.slots[id])[0], self.nodes.ids[self.slots[id]] = INF, -1
 
     cdef void place(self, index id, index slot) noexcept nogil:
-        """Slot a point where it now is. A refit must follow."""
+        """Copy a point's current position and trait into a slot. A refit must follow."""
         cdef index width = self.nodes.width, k
         cdef double[MAX_WIDTH] position
         cdef double* point = self.point(slot)
@@ -239,6 +257,8 @@ cdef class KdTree:
 
 @cython.internal
 cdef class Renumbering:
+    """Numbers the points in the order of the leaves, and copies their coordinates out."""
+
     cdef KdTree tree
     cdef index[::1] former
     cdef double[:, ::1] rows

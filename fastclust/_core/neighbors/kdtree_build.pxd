@@ -1,13 +1,13 @@
 from libcpp.vector cimport vector
 
-from fastclust._core.runtime.arena cimport Arena
 from fastclust._core.distance.euclidean cimport Euclidean
-from fastclust._core.runtime.simd cimport index
+from fastclust._core.runtime.arena cimport Arena
 from fastclust._core.runtime.parallel cimport Team
+from fastclust._core.runtime.simd cimport index
 
 cdef struct Span:
-    index start, stop  # in `order`
-    index node  # that divides it further, or -1 for a leaf
+    index start, stop  # A range of `Splitter.order`.
+    index node  # The node that divides the range further, or -1 for a leaf.
 
 
 cdef class Splitter:
@@ -15,9 +15,9 @@ cdef class Splitter:
     cdef Arena arena
     cdef Euclidean points
     cdef index leaf_size, level_start, depth
-    cdef index* order
-    cdef vector[Span] spans  # by link
-    cdef vector[index] parents  # by node
+    cdef index* order  # The points, permuted so that those under each child are consecutive.
+    cdef vector[Span] spans  # The points under each link.
+    cdef vector[index] parents  # The link that leads to each node.
 
     cdef int split(self, index count) except -1 nogil
     cdef int split_nodes(self, index start, index stop, int worker) except -1 nogil

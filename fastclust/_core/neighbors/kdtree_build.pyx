@@ -2,12 +2,16 @@
 
 from fastclust._core.arrays.observations cimport Reader, needs_conversion, read_value, row_address
 from fastclust._core.kernels.dispatch cimport MAX_WIDTH
-from fastclust._core.runtime.simd cimport LINE
 from fastclust._core.runtime.parallel cimport Task
+from fastclust._core.runtime.simd cimport LINE
 
 cdef enum:
-    SAMPLE = 16  # points that choose a split
-    FREE_DEPTH = 100  # below this level spans are halved by count, which bounds the depth
+    SAMPLE = 16  # This many points are sampled to choose a split.
+    MAX_PIVOT_DEPTH = 100  # From this depth on, spans are halved by count, which bounds the depth.
+    LEVEL_CHUNKS = 64  # A level is cut into up to this many chunks, to balance the threads.
+    NARROW_LEAF = 16  # A part of up to this many points is not split.
+    WIDE_LEAF = 32  # The same for wide points, whose boxes prune less.
+    NARROW_WIDTH = 4  # Points with more columns than this are wide.
 
 
 cdef inline index partition(Reader reader, const double* offsets, index width, index* order,
@@ -36,7 +40,7 @@ cdef class Splitter:
 
     def __init__(self, Team team, Euclidean points):
         self.team, self.points, self.arena = team, points, Arena()
-        self.leaf_size = 16 if points.width <= 4 else 32
+        self.leaf_size = NARROW_LEAF if points.width <= NARROW_WIDTH else WIDE_LEAF
         self.order = self.arena.ascending(points.count + 1)
 
     cdef int split(self, index count) except -1 nogil:
@@ -49,7 +53,7 @@ cdef class Splitter:
         while self.level_start < <index>self.parents.size():
             level_stop = self.parents.size()
             self.team.each(<Task>Splitter.split_nodes, self, level_stop - self.level_start,
-                           1 + (level_stop - self.level_start) // 64)
+                           1 + (level_stop - self.level_start) // LEVEL_CHUNKS)
             for link in range(LINE * self.level_start, LINE * level_stop):
                 if self.spans[link].stop - self.spans[link].start > 2 * self.leaf_size:
                     self.spans.push_back(Span(self.spans[link].start, self.spans[link].stop, -1))
@@ -105,6 +109,6 @@ cdef class Splitter:
             middle = partition(reader, offsets, width, order, span, column, pivot, False)
         else:
             middle = partition(reader, offsets, width, order, span, column, pivot, True)
-        if span.start < middle < span.stop and self.depth < FREE_DEPTH:
+        if span.start < middle < span.stop and self.depth < MAX_PIVOT_DEPTH:
             return middle
         return span.start + size // 2

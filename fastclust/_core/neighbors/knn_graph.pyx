@@ -2,28 +2,29 @@
 
 cimport cython
 
-from fastclust._core.neighbors.balls cimport Balls
+from fastclust._core.clusters.cluster_blocks cimport ClusterBlocks, Group
 from fastclust._core.clusters.clusters cimport Clusters
-from fastclust._core.kernels.transforms cimport IDENTITY, Transform, transformed
-from fastclust._core.runtime.heap cimport priority_queue
-from fastclust._core.neighbors.kdtree cimport KdTree
-from fastclust._core.kernels.dispatch cimport MAX_WIDTH, SIDE, Query, kernels
-from fastclust._core.clusters.cluster_blocks cimport Group, ClusterBlocks
-from fastclust._core.runtime.simd cimport INF, LINE
 from fastclust._core.distance.source cimport Source
+from fastclust._core.kernels.dispatch cimport MAX_WIDTH, SIDE, Query, kernels
+from fastclust._core.kernels.transforms cimport IDENTITY, Transform, transformed
+from fastclust._core.neighbors.balls cimport Balls
+from fastclust._core.neighbors.kdtree cimport KdTree
+from fastclust._core.runtime.heap cimport priority_queue
 from fastclust._core.runtime.parallel cimport Task
+from fastclust._core.runtime.simd cimport INF, LINE
 
 import numpy as np
 
 cdef enum:
-    FEW_GROUPS = 8  # too few to repay a search for those that are far apart
+    FEW_GROUPS = 8  # Up to this many groups, bounding balls cost more than they save.
+    CHUNK_LEAVES = 8  # Each leaf takes many searches, so small chunks are enough.
 
 
 cdef class KnnGraph:
-    """For each of `count` positions, its `length` nearest others.
+    """The `length` nearest neighbours of each of `count` points or clusters.
 
-    Everything that a list leaves out is at least as far as its last value, kept in `limits`.
-    Where there are too few others, the last values are infinite.
+    Everything that a list leaves out is at least as far as its last value, kept in `limits`. Where
+    there are too few neighbours, the last values are infinite.
     """
 
     def __init__(self, Team team, index count, index length):
@@ -43,9 +44,13 @@ cdef class KnnGraph:
         return 0
 
     def ranked(self, index rank, Source source):
-        """Each point's distance to its neighbour of `rank`, from 1; -1 where it is not proven."""
+        """Each point's distance to its `rank`-th nearest neighbour, counting from 1.
+
+        If the lists hold lower bounds, `source` measures their entries, and the result is -1
+        wherever an unlisted point might be nearer.
+        """
         cdef Ranking ranking = Ranking()
-        ranking.neighbours, ranking.rank, ranking.out = self, rank, np.empty(self.count)
+        ranking.graph, ranking.rank, ranking.out = self, rank, np.empty(self.count)
         ranking.source = None if self.exact else source
         with nogil:
             self.team.each(<Task>Ranking.measure, ranking, self.count, SIDE)
@@ -54,13 +59,13 @@ cdef class KnnGraph:
 
 @cython.internal
 cdef class Ranking:
-    cdef KnnGraph neighbours
-    cdef Source source  # measures the entries, where they are lower bounds
+    cdef KnnGraph graph
+    cdef Source source  # Gives exact distances. It is None if the lists already hold them.
     cdef index rank
     cdef double[::1] out
 
     cdef int measure(self, index start, index stop, int worker) except -1 nogil:
-        cdef const Lists* lists = &self.neighbours.lists
+        cdef const Lists* lists = &self.graph.lists
         cdef priority_queue[double] least
         cdef index point, at
         for point in range(start, stop):
@@ -93,19 +98,21 @@ cdef inline double transform_bound(Transform transform, double value) noexcept n
 
 
 cdef class TileKnnGraph(KnnGraph):
-    """The lists of the live clusters, of a length that is a multiple of LINE.
+    """The neighbour lists of the live clusters, from a pass over all pairs.
 
-    While each cluster is one point, `source` is the screen of the clusters' source, or its reduced
-    view, and the transform is applied only to the pairs that are kept. After that it is their own.
+    `length` must be a multiple of LINE. While each cluster is one point, `source` is the screen or
+    the reduced view of the clusters' source, and the transform is applied only to the pairs that
+    are kept. After any merge it must be the clusters' source itself.
     """
 
     cdef ClusterBlocks blocks
     cdef Balls balls
     cdef double* tiles
-    cdef double* widest  # by group: the greatest of its limits
+    cdef double* widest  # The greatest limit of any list in each group.
 
     def __init__(self, Clusters clusters, Source source, index length):
-        cdef index count = source.count if clusters.singles and clusters.components else clusters.count
+        cdef index count = (source.count if clusters.singles and clusters.components
+                            else clusters.count)
         super().__init__(clusters.team, count, length)
         self.exact, self.blocks = not source.is_lower_bound, ClusterBlocks(clusters, source)
         self.tiles = self.arena.doubles(self.team.size * SIDE * SIDE)
@@ -137,7 +144,7 @@ cdef class TileKnnGraph(KnnGraph):
 
 
 cdef class TreeKnnGraph(KnnGraph):
-    """The lists of a tree's points."""
+    """The neighbour lists of a kd-tree's points."""
 
     cdef KdTree tree
     cdef double* scratch
@@ -148,7 +155,7 @@ cdef class TreeKnnGraph(KnnGraph):
         self.scratch = self.arena.doubles(self.team.size * 2 * length * LINE)
         self.team.begin("neighbours", tree.leaves.size())
         with nogil:
-            self.team.each(<Task>TreeKnnGraph.search, self, tree.leaves.size(), 8)
+            self.team.each(<Task>TreeKnnGraph.search, self, tree.leaves.size(), CHUNK_LEAVES)
             transform_lists(self, tree.points.transform)
         self.tree = None
 

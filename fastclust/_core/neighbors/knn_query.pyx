@@ -27,7 +27,7 @@ cdef struct Search:
 
 
 cdef int keep(Query* query, index id, double value) except -1 nogil:
-    """The limit lets ties through, so that the lowest id wins in whatever order they come."""
+    """Record a candidate. The limit admits ties, so that the lowest id wins in any order."""
     cdef Search* search = <Search*>query
     if value < search.nearest.value or value == search.nearest.value and id < search.nearest.at:
         search.nearest = Least(id, value)

@@ -6,9 +6,9 @@ from fastclust._core.runtime.simd cimport index
 @cython.final
 @cython.no_gc
 cdef class Arena:
-    cdef tuple arrays  # the last one, and those before it
-    cdef void** last_block  # each starts with the address of the one before it
-    cdef char* room
+    cdef tuple arrays  # The large allocations, as nested pairs: (newest, the rest).
+    cdef void** last_block  # A linked list: each block starts with the previous one's address.
+    cdef char* room  # The unused part of the block that small requests share.
     cdef index room_size
 
     cdef char* allocate(self, index size) except NULL

@@ -9,9 +9,9 @@ from fastclust._core.runtime.strided cimport strided
 import numpy as np
 
 cdef enum:
-    ALIGNMENT = 64  # a cache line, which is also the widest vector
-    SHARED = 4096  # bytes in a block that small requests share
-    LARGE = 1 << 20  # from here NumPy allocates, since it asks the kernel for huge pages
+    ALIGNMENT = 64  # This is a cache line, and also the widest vector.
+    SHARED_BYTES = 4096  # Small requests share blocks of this size, to save calls to malloc.
+    LARGE_BYTES = 1 << 20  # From this size NumPy allocates, since it asks for huge pages.
 
 
 @cython.final
@@ -32,7 +32,7 @@ cdef class Arena:
         cdef void** block
         cdef char* start
         size += ALIGNMENT + sizeof(void*)
-        if size >= LARGE:
+        if size >= LARGE_BYTES:
             array = np.empty(size, np.uint8)
             self.arrays, start = (array, self.arrays), strided(array).data
         else:
@@ -43,11 +43,12 @@ cdef class Arena:
         return start + (-<size_t>start) % ALIGNMENT
 
     cdef void* take(self, index size) except NULL:
-        if SANITIZED or size > SHARED // 2:  # a sanitizer guards only whole blocks
+        """Return `size` uninitialised bytes."""
+        if SANITIZED or size > SHARED_BYTES // 2:  # A sanitizer guards only whole blocks.
             return self.allocate(size + ALIGNMENT)
         size = round_up(size + ALIGNMENT, ALIGNMENT)
         if size > self.room_size:
-            self.room, self.room_size = self.allocate(SHARED), SHARED
+            self.room, self.room_size = self.allocate(SHARED_BYTES), SHARED_BYTES
         self.room_size -= size
         return self.room + self.room_size
 
@@ -70,6 +71,7 @@ cdef class Arena:
         return items
 
     cdef index* ascending(self, index count) except NULL:
+        """Return the numbers 0 to count - 1."""
         cdef index* items = self.indices(count)
         for i in range(count):
             items[i] = i

@@ -23,13 +23,13 @@ cdef extern from "<condition_variable>" namespace "std" nogil:
 ctypedef int (*Task)(object owner, index start, index stop, int worker) except -1 nogil
 
 cdef enum:
-    COUNTER_STRIDE = 2 * LINE  # keeps the workers' counters on different cache lines
-    CHECK_INTERVAL = 4_000_000  # estimated nanoseconds of work between two looks for Ctrl-C
+    COUNTER_STRIDE = 2 * LINE  # The number of distances that each worker has computed.
+    CHECK_INTERVAL = 4_000_000  # The estimated nanoseconds of work between two checks for Ctrl-C.
 
 
 cdef class Team:
     cdef readonly int size
-    cdef object report, failure
+    cdef object report, failure  # The progress callback, and the first error of a helper.
     cdef str stage
     cdef double total
     cdef int64_t next_report
@@ -40,15 +40,17 @@ cdef class Team:
     cdef Task task
     cdef void* owner
     cdef index count, grain
-    cdef int64_t loops
+    cdef int64_t loops  # The number of loops opened so far, which also identifies the latest.
+    # The loop that helpers may join (0 for none), its first unclaimed item, the number of helpers
+    # inside it, and whether the call is ending.
     cdef atomic[int64_t] open_loop, claimed, busy, stopping
 
     # The loop over pairs in progress
     cdef Task pair_task
     cdef void* pair_owner
-    cdef index offset, parity
+    cdef index offset, parity  # The diagonal j - i, and which half of its pairs is running.
 
-    # Sleeping
+    # Idle workers sleep until `events`, the count of signals, changes.
     cdef atomic[int64_t] events, sleepers
     cdef mutex sleep_lock
     cdef condition_variable_any alarm
@@ -71,5 +73,8 @@ cdef class Team:
 
 
 cdef inline index grain_for(double cost, index least, index most) noexcept nogil:
-    """Items of `cost` nanoseconds that fit between two looks for Ctrl-C: a multiple of `least`."""
+    """A chunk size for items that take `cost` nanoseconds each.
+
+    It is a positive multiple of `least`, and otherwise within both `most` and CHECK_INTERVAL.
+    """
     return least * <index>max(min(CHECK_INTERVAL / cost, <double>most) / least, 1.0)

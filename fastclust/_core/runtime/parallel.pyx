@@ -51,7 +51,7 @@ cdef class Team:
             with nogil:
                 self.assist(worker)
         except BaseException as error:
-            with cython.critical_section(self):  # without a GIL, two helpers can fail at once
+            with cython.critical_section(self):  # Without a GIL, two helpers can fail at once.
                 if not self.stopping.load():
                     self.failure = error
                     self.stopping.store(True)
@@ -73,9 +73,10 @@ cdef class Team:
         return 0
 
     cdef int each(self, Task task, object owner, index count, index grain) except -1 nogil:
-        """Run `task` over `count` items in chunks of `grain`, whose bounds ignore the team's size.
+        """Run `task` over `count` items in chunks of `grain`.
 
-        Whether it returns or raises, no helper is still inside the task.
+        The chunks do not depend on the team's size. Whether this returns or raises, no helper is
+        still inside the task.
         """
         cdef int64_t since, seen
         if count <= grain:
@@ -107,8 +108,9 @@ cdef class Team:
     cdef int each_pair(self, Task task, object owner, index count) except -1 nogil:
         """Run task(i, j) for all i <= j, such that pairs that run together share no item.
 
-        Each loop takes every other run of one diagonal, so an item meets the others in a fixed
-        order. Near diagonals come first: in sorted data they hold the neighbours.
+        The pairs of one diagonal, j - i = offset, run in two loops, by the parity of i // offset.
+        So each item meets the others in a fixed order. Small offsets come first, since in sorted
+        data they hold the neighbours.
         """
         cdef index offset, parity
         self.pair_task, self.pair_owner = task, <void*>owner
@@ -178,11 +180,12 @@ cdef class Team:
         self.sleep_lock.unlock()
 
     cdef int advance(self, index amount, int worker) except -1 nogil:
+        """Add `amount` to the progress of the stage, and then `check`."""
         self.done.fetch_add(amount)
         return self.check(worker)
 
     cdef int check(self, int worker) except -1 nogil:
-        """Raise if the call is to end. Any code that can run for long calls this as it goes."""
+        """Raise if the call was interrupted or has failed. Long-running code calls this often."""
         if self.stopping.load():
             with gil:
                 raise self.failure or InterruptedError("the call has ended")

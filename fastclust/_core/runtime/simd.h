@@ -1,4 +1,4 @@
-// What Cython cannot say: vector types, and single instructions on them.
+// What Cython cannot express: vector types, and single instructions on them.
 //
 // VECTOR_BYTES is the width of a vector. Where it is not defined a vector is one number, so
 // formulas written for vectors also serve scalar code, and compilers without vector types.
@@ -40,7 +40,7 @@ static inline void store(double* p, vec x) { memcpy(p, &x, sizeof x); }
 static inline vec splat(double x) { return x - vec{}; }
 static inline vec splat_lane(const vec* p, int i) { return ((const double*)p)[i] - vec{}; }
 static inline fvec splat_lane(const fvec* p, int i) { return ((const float*)p)[i] - fvec{}; }
-// Item k of each of LANES rows.
+// Gathers item k from each of LANES rows.
 template <class T> static inline vec gathered(const T* const* rows, size_t k) {
 #ifdef VECTOR_BYTES
     vec x = {};
@@ -54,7 +54,8 @@ static inline vec if_less(vec a, vec b, vec yes, vec no) { return a < b ? yes : 
 static inline vec if_equal(vec a, vec b, vec yes, vec no) { return a == b ? yes : no; }
 static inline vec vabs(vec x) { return bit_cast<vec>(bit_cast<uvec>(x) & (~0ULL >> 1)); }
 
-// For positive normal x, x = mantissa(x) * power_of_two(exponent(x)).
+// For positive normal x, x = mantissa(x) * power_of_two(exponent(x)). A double has 52 bits of
+// fraction and an exponent bias of 1023, and adding 2^52 puts a small integer in its low bits.
 static inline vec mantissa(vec x) {
     return bit_cast<vec>((bit_cast<uvec>(x) & (~0ULL >> 12)) | (1023ULL << 52));
 }
@@ -65,7 +66,7 @@ static inline vec power_of_two(vec n) {
     return bit_cast<vec>(bit_cast<uvec>(n + (0x1p52 + 1023)) << 52);
 }
 
-// The doubles in one half of a vector of floats; a vector of doubles has only a half 0.
+// Converts one half of a vector of floats to doubles. A vector of doubles is returned as it is.
 static inline vec widen(vec x, int) { return x; }
 static inline vec widen(fvec x, int half) {
 #ifdef VECTOR_BYTES
@@ -108,8 +109,8 @@ static inline uint64_t less_bits(vec a, vec b) {
 }
 #endif
 
-// `preceded` moves the lanes of x up one, after the last lane of `before`.
-// `zipped` takes turns between a and b, over the lower or the upper half of their lanes.
+// `preceded` shifts the lanes of x up by one, and fills lane 0 with the last lane of `before`.
+// `zipped` interleaves the lower (half 0) or the upper (half 1) lanes of a and b.
 #if defined(X86) && VECTOR_BYTES == 64
 static inline vec preceded(vec x, vec before) {
     return (vec)_mm512_alignr_epi64((__m512i)x, (__m512i)before, 7);
@@ -133,7 +134,8 @@ static inline vec preceded(vec, vec before) { return before; }
 static inline vec zipped(vec a, vec b, int half) { return half ? b : a; }
 #endif
 
-// a * b + c, fused where that is faster: only for values that carry an error bound.
+// a * b + c, fused where that is faster. Its rounding therefore depends on the processor, so use it
+// only for values that carry an error bound.
 #if defined(X86) && defined(__FMA__)
 static inline vec multiply_add(vec a, vec b, vec c) { return X86(fmadd_pd)(a, b, c); }
 static inline fvec multiply_add(fvec a, fvec b, fvec c) { return X86(fmadd_ps)(a, b, c); }

@@ -5,11 +5,11 @@ from libc.stdint cimport uint64_t
 ctypedef Py_ssize_t index
 
 cdef enum:
-    LINE = 8  # doubles in a cache line
+    LINE = 8  # The number of doubles in a cache line.
 
 cdef extern from "simd.h" nogil:
-    ctypedef double vec
-    ctypedef float fvec
+    ctypedef double vec  # LANES doubles. Outside the kernels, LANES is 1.
+    ctypedef float fvec  # A vector of floats of the same size in the kernels.
     enum: LANES
     const double INF "HUGE_VAL"
 
@@ -20,7 +20,7 @@ cdef extern from "simd.h" nogil:
 
     vec load(const double*)
     void store(double*, vec)
-    vec splat(double)
+    vec splat(double)  # Puts one number in every lane.
     vec splat_lane(const vec*, int)
     fvec splat_lane(const fvec*, int)
     vec gathered(const double**, size_t)
@@ -42,7 +42,7 @@ cdef extern from "simd.h" nogil:
     vec exponent(vec)
     vec power_of_two(vec)
 
-    vec if_less(vec, vec, vec, vec)
+    vec if_less(vec, vec, vec, vec)  # In each lane: the third if first < second, else the fourth.
     vec if_equal(vec, vec, vec, vec)
     uint64_t less_bits(vec, vec)
     double lanes_min(vec)
@@ -52,7 +52,7 @@ cdef extern from "simd.h" nogil:
     void prefetch(const void*)
     const bint HAS_AVX2, HAS_AVX512, SANITIZED
 
-ctypedef fused pack:
+ctypedef fused pack:  # A vector of either precision.
     vec
     fvec
 

@@ -6,13 +6,13 @@ from fastclust._core.runtime.simd cimport index
 
 cdef struct Strided:
     char* data
-    index height, width  # one row, for one dimension
-    index row_stride, step  # in bytes
+    index height, width  # A one-dimensional array is a single row.
+    index row_stride, step  # The bytes from one row, and from one column, to the next.
     index itemsize
 
 
 cdef inline Strided strided(array) except *:
-    """The caller keeps the array alive."""
+    """Describe an array's memory. The caller must keep the array alive."""
     cdef Py_buffer view
     PyObject_GetBuffer(array, &view, PyBUF_STRIDES)
     cdef int last = view.ndim - 1
@@ -23,7 +23,7 @@ cdef inline Strided strided(array) except *:
 
 
 cdef inline index row_origin(index i, index count) noexcept nogil:
-    """Where entry (i, 0) would be in a condensed matrix of `count` items."""
+    """In a condensed matrix of `count` items, entry (i, j) for i < j is at this plus j."""
     return i * (2 * count - i - 3) // 2 - 1
 
 

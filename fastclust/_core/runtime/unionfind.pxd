@@ -21,7 +21,10 @@ cdef inline index find(index* sets, index item) noexcept nogil:
 
 
 cdef inline index unite_shared(index* sets, index a, index b) noexcept nogil:
-    """Join the sets of any two items, beside other threads. Sizes are not kept, and stay 1."""
+    """Join the sets of any two items, safely from any thread, and return the root.
+
+    The lower root stays. Sizes are not kept: every root's entry remains -1.
+    """
     cdef index alone
     while True:
         a, b, alone = find(sets, a), find(sets, b), -1
