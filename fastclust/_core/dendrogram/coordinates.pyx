@@ -1,17 +1,18 @@
-"""Where the nodes of a dendrogram go."""
+"""Computes the positions of the nodes in a drawing of a dendrogram."""
 
+from fastclust._core.dendrogram.tree cimport Tree, flag
 from fastclust._core.runtime.arena cimport Arena
 from fastclust._core.runtime.simd cimport index
-from fastclust._core.dendrogram.tree cimport Tree, flag
 
 import numpy as np
 
 
 def outline(Tree tree, const flag[::1] drawn):
-    """Lay out the flagged rows, which include all of their ancestors. Other nodes are leaves.
+    """Lay out the rows flagged in `drawn`, which must include all of their ancestors.
 
-    Returns the drawn rows in post-order; for each node, the first slot that it covers or is
-    hidden in; and for each node, its place along the leaves, in slots.
+    Any other child of a drawn row is shown as a leaf, and takes one slot on the leaf axis. Returns
+    the drawn rows in post-order; for each node, the first slot that it covers or is hidden in; and
+    for each node, its coordinate on the leaf axis, in slots.
     """
     tree.require_leaves(drawn.shape[0] + 1)
     cdef index count = tree.count, row, node, left, right
@@ -20,7 +21,7 @@ def outline(Tree tree, const flag[::1] drawn):
     cdef double[::1] places = np.empty(2 * count - 1)
     cdef Arena arena = Arena()
     cdef index* widths = arena.indices_of(2 * count - 1, 1)
-    cdef index* ranks = arena.indices(2 * count - 1)  # in post-order
+    cdef index* ranks = arena.indices(2 * count - 1)  # Each drawn node's index in post-order.
     ranks[2 * count - 2] = links.shape[0] - 1
     with nogil:
         for row in range(count - 1):

@@ -3,21 +3,21 @@
 cimport cython
 from libc.math cimport NAN, sqrt
 
-from fastclust._core.runtime.arena cimport Arena
-from fastclust._core.kernels.dispatch cimport PAD, SIDE, Block
-from fastclust._core.runtime.simd cimport index
-from fastclust._core.distance.source cimport Packing, Source
-from fastclust._core.runtime.strided cimport require_shape, row_origin
-from fastclust._core.runtime.parallel cimport Task, Team
 from fastclust._core.dendrogram.tree cimport Tree
+from fastclust._core.distance.source cimport Packing, Source
+from fastclust._core.kernels.dispatch cimport PAD, SIDE, Block
+from fastclust._core.runtime.arena cimport Arena
+from fastclust._core.runtime.parallel cimport Task, Team
+from fastclust._core.runtime.simd cimport index
+from fastclust._core.runtime.strided cimport require_shape, row_origin
 
 cdef struct Moments:
     double count, mean_x, mean_y
-    double xx, xy, yy  # sums of products about the means
+    double xx, xy, yy  # Sums of products of the deviations from the means.
 
 
 @cython.internal
-cdef class Ancestry:
+cdef class CopheneticRows:
     """Computes the cophenetic matrix a row at a time."""
 
     cdef Team team
@@ -34,9 +34,10 @@ cdef class Ancestry:
         team.begin("cophenetic distances", tree.count * (tree.count - 1) // 2)
 
     cdef int row(self, index leaf, double* out, int worker) except -1 nogil:
-        """The heights from a leaf to each later one.
+        """Write the cophenetic distances from a leaf to every leaf with a higher number.
 
-        From left to right they form one run for each ancestor: the leaves on its other side.
+        In left-to-right order, the leaves on the far side of each ancestor form one run, and all
+        have that ancestor's height.
         """
         cdef index count = self.tree.count, node = leaf, row, other, k
         cdef double* by_place = self.scratch + worker * count
@@ -55,7 +56,7 @@ cdef class Ancestry:
 
 
 @cython.internal
-cdef class Writer(Ancestry):
+cdef class Writer(CopheneticRows):
     cdef double* out
 
     def write(self, double[::1] out):
@@ -70,7 +71,7 @@ cdef class Writer(Ancestry):
 
 
 @cython.internal
-cdef class Correlation(Ancestry):
+cdef class Correlation(CopheneticRows):
     """Compares a band of cophenetic rows with tiles of distances, so its memory is linear."""
 
     cdef Source source
@@ -95,7 +96,7 @@ cdef class Correlation(Ancestry):
             self.columns.fill(self.team, ids, count)
             self.team.each(<Task>Correlation.measure_band, self, count, self.band_height)
             for row in range(count):
-                absorb(&total, self.moments[row])
+                merge_moments(&total, self.moments[row])
         if not (total.xx > 0 and total.yy > 0):
             return NAN
         return max(-1.0, min(total.xy / sqrt(total.xx) / sqrt(total.yy), 1.0))
@@ -115,16 +116,20 @@ cdef class Correlation(Ancestry):
             self.source.tile(&rows, &columns, tile, SIDE, self.team, worker)
             for i in range(start, min(stop, left + columns.count - 1)):
                 first = max(left, i + 1)
-                absorb(self.moments + i, moments_of(band + (i - start) * count + first,
-                                                    tile + (i - start) * SIDE + first - left,
-                                                    self.scale, left + columns.count - first))
+                merge_moments(self.moments + i, moments_of(
+                    band + (i - start) * count + first, tile + (i - start) * SIDE + first - left,
+                    self.scale, left + columns.count - first,
+                ))
             self.team.check(worker)
         return 0
 
 
 cdef inline Moments moments_of(const double* x, const double* y, double y_scale,
                                index count) noexcept nogil:
-    """Sums about the first pair, which on a short run cancel little, and on a constant one not."""
+    """The moments of a short run of pairs (x, y * y_scale).
+
+    Sums are taken about the first pair, so they cancel little, and a constant run gives exactly 0.
+    """
     cdef double sum_x = 0, sum_y = 0, xx = 0, xy = 0, yy = 0, dx, dy
     for k in range(count):
         dx, dy = x[k] - x[0], (y[k] - y[0]) * y_scale
@@ -135,7 +140,7 @@ cdef inline Moments moments_of(const double* x, const double* y, double y_scale,
                    xx - dx * sum_x, xy - dx * sum_y, yy - dy * sum_y)
 
 
-cdef inline void absorb(Moments* total, Moments part) noexcept nogil:
+cdef inline void merge_moments(Moments* total, Moments part) noexcept nogil:
     """The pairwise update of Chan, Golub and LeVeque."""
     if part.count == 0:
         return

@@ -1,8 +1,8 @@
 """Flat clusters from a tree. A row that is flagged as `joined` keeps all of its leaves together."""
 
+from fastclust._core.dendrogram.tree cimport Tree, flag
 from fastclust._core.runtime.arena cimport Arena
 from fastclust._core.runtime.simd cimport index
-from fastclust._core.dendrogram.tree cimport Tree, flag
 
 import numpy as np
 
@@ -13,30 +13,32 @@ def labels_by_appearance(Tree tree, const flag[::1] joined):
     cdef index count = tree.count, clusters = 0, row, leaf, node
     cdef index[::1] labels = np.empty(count, np.intp)
     cdef Arena arena = Arena()
-    cdef index* tops = arena.ascending(2 * count - 1)  # the highest joined node over each node
-    cdef index* names = arena.indices_of(2 * count - 1, -1)
+    # Each node's highest joined ancestor, or itself.
+    cdef index* tops = arena.ascending(2 * count - 1)
+    cdef index* numbers = arena.indices_of(2 * count - 1, -1)
     with nogil:
         for row in reversed(range(count - 1)):
             node = count + row
             if joined[row] or tops[node] != node:
                 tops[tree.pairs[row, 0]] = tops[tree.pairs[row, 1]] = tops[node]
         for leaf in range(count):
-            if names[tops[leaf]] < 0:
-                names[tops[leaf]] = clusters
+            if numbers[tops[leaf]] < 0:
+                numbers[tops[leaf]] = clusters
                 clusters += 1
-            labels[leaf] = names[tops[leaf]]
+            labels[leaf] = numbers[tops[leaf]]
     return labels.base
 
 
 def labels_by_descent(Tree tree, const flag[::1] joined):
-    """For each node, the least label under it, counted from 1 as SciPy's fcluster counts.
+    """For each node, the least label under it, numbered from 1 as in SciPy's fcluster.
 
-    That is from left to right, except that a leaf comes after a sibling that is not a leaf.
+    Clusters are numbered from left to right, except that a leaf comes after a sibling that is not a
+    leaf.
     """
     tree.require_leaves(joined.shape[0] + 1)
     cdef index count = tree.count, row, node, first, second
     cdef int[::1] labels = np.ones(2 * count - 1, np.intc)
-    cdef int[::1] clusters = np.ones(2 * count - 1, np.intc)  # under each node
+    cdef int[::1] clusters = np.ones(2 * count - 1, np.intc)  # The count under each node.
     with nogil:
         for row in range(count - 1):
             if not joined[row]:

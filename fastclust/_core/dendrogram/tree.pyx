@@ -1,4 +1,4 @@
-"""A checked linkage matrix, and what one sweep along its rows can tell."""
+"""A validated linkage matrix, and the properties that one pass over its rows computes."""
 
 from libc.math cimport floor
 
@@ -10,9 +10,9 @@ import numpy as np
 cdef class Tree:
     """A binary tree over `count` leaves, in which row i makes node count + i.
 
-    The constructor refuses anything else, so the code that takes a Tree need not look. Children
-    come before their parent: a forward sweep goes bottom-up, and a backward one top-down.
-    `children` and `heights` are by row, and `sizes` is by node.
+    The constructor rejects any other matrix, so code that takes a Tree need not check it. Children
+    come before their parent, so a forward pass goes bottom-up, and a backward one top-down.
+    `children` and `heights` are indexed by row, and `sizes` by node.
     """
 
     def __init__(self, matrix, str name):
@@ -62,13 +62,13 @@ cdef class Tree:
         return starts.base
 
     def leaves(self):
-        """From left to right."""
+        """The leaves in order from left to right."""
         leaves = np.empty(self.count, np.intp)
         leaves[self.starts()[:self.count]] = np.arange(self.count)
         return leaves
 
     def parents(self):
-        """By node. The root's is -1."""
+        """The parent of each node, or -1 for the root."""
         cdef index[::1] parents = np.full(2 * self.count - 1, -1, np.intp)
         cdef index row
         with nogil:

@@ -2,8 +2,8 @@
 
 from libc.math cimport nextafter
 
-from fastclust._core.runtime.arena cimport Arena
 from fastclust._core.density.condensed_tree cimport Cluster, Condensed, membership
+from fastclust._core.runtime.arena cimport Arena
 from fastclust._core.runtime.simd cimport INF, index
 
 import numpy as np

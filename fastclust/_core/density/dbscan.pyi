@@ -11,7 +11,7 @@ class Dbscan:
         team: Team,
         source: Source,
         radius: float,
-        enough: float,
+        min_samples: float,
         weights: Floats | None,
         exact: bool,
     ) -> None: ...

@@ -1,4 +1,8 @@
-"""DBSCAN's three stages, over adjacencies between panels of LINE points."""
+"""DBSCAN's three stages: count neighbours, link the core points, and label the border points.
+
+Points lie in slots, and LINE slots form a panel. The adjacency of two panels is a 64-bit mask in
+which bit LINE * r + c is set if point r of the first may be a neighbour of point c of the second.
+"""
 
 from libc.float cimport DBL_EPSILON
 from libc.math cimport nextafter, sqrt
@@ -11,7 +15,7 @@ import numpy as np
 
 
 cdef double loose_limit(Source source, double radius) except -1:
-    """A Euclidean square above that of any two neighbours, however it was rounded."""
+    """A bound above the squared Euclidean distance of any two neighbours, despite rounding."""
     cdef double length = sqrt(radius) if source.is_euclidean else radius * source.enclosing()[1]
     cdef double slack = 0
     if source.points.originals is not None:  # The points are rounded.
@@ -20,32 +24,33 @@ cdef double loose_limit(Source source, double radius) except -1:
 
 
 cdef class Dbscan:
-    """Keeps nothing but a few numbers for each point. A subclass sweeps the pairs that matter.
+    """Stores a few numbers for each point, and no neighbourhoods. A subclass finds the pairs.
 
-    `radius` is in the source's units. No result depends on the order in which pairs come, but
-    for the order in which a point's neighbours are weighed, and sweeps keep that fixed.
+    `radius` is in the source's units. The order of the pairs affects only the order in which the
+    weights of a point's neighbours are added, and every sweep keeps that fixed.
     """
 
-    def __init__(self, Team team, Source source, double radius, double enough, weights, bint exact):
+    def __init__(self, Team team, Source source, double radius, double min_samples, weights,
+                 bint exact):
         require_shape(weights, (source.count,))
         self.team, self.arena, self.count, self.weights = team, Arena(), source.count, weights
-        self.radius, self.enough, self.limit = radius, enough, nextafter(radius, INF)
+        self.radius, self.min_samples, self.limit = radius, min_samples, nextafter(radius, INF)
         self.signed_weights = weights is not None and weights.min() < 0
         if not exact:
             self.source, self.limit = source, loose_limit(source, radius)
 
     def run(self):
-        """Labels, in the order of the clusters' first core points; and which points are cores."""
+        """Return the labels, numbered by each cluster's first core point, and a mask of cores."""
         cdef index[::1] labels = np.full(self.count, -1, np.intp)
         cdef uint8_t[::1] cores = np.zeros(self.count, np.uint8)
         cdef index slot, point, clusters = 0
         cdef index* numbers = self.arena.indices(self.count)
-        self.take_stages()
+        self.run_stages()
         with nogil:
             for slot in range(LINE * self.panels):
                 if self.ids[slot] >= 0 and self.labels[slot] < self.count:
                     labels[self.ids[slot]] = self.labels[slot]
-                    cores[self.ids[slot]] = self.masses[slot] >= self.enough
+                    cores[self.ids[slot]] = self.masses[slot] >= self.min_samples
             for point in range(self.count):
                 numbers[point] = clusters
                 clusters += labels[point] == point
@@ -53,7 +58,7 @@ cdef class Dbscan:
                 labels[point] = numbers[labels[point]] if labels[point] >= 0 else -1
         return labels.base, cores.base.view(bool)
 
-    cdef int take_stages(self) except -1:
+    cdef int run_stages(self) except -1:
         for stage, name in [(COUNTING, "neighbours"), (LINKING, "linking"), (BORDERING, "borders")]:
             self.team.begin(name, self.panels)
             self.stage = stage
@@ -67,12 +72,12 @@ cdef class Dbscan:
         self.masses = self.arena.doubles_of(LINE * panels, 0)
         self.sets = self.arena.indices_of(LINE * panels, -1)
         self.labels = self.arena.indices_of(LINE * panels, self.count)
-        self.wanted = <uint8_t*>self.arena.take(panels)
+        self.active = <uint8_t*>self.arena.take(panels)
         self.cores = <uint8_t*>self.arena.take(panels)
         return 0
 
     cdef int sweep(self) except -1:
-        """Give `take` every adjacency that can matter to the wanted rows."""
+        """Call `add_neighbours` with every adjacency that can matter to the active points."""
         raise NotImplementedError
 
     cdef void begin(self, Stage stage) noexcept nogil:
@@ -83,16 +88,18 @@ cdef class Dbscan:
             for lane in range(LINE):
                 slot = LINE * panel + lane
                 occupied |= (self.ids[slot] >= 0) << lane
-                cores |= (self.masses[slot] >= self.enough) << lane
+                cores |= (self.masses[slot] >= self.min_samples) << lane
             self.cores[panel] = cores
-            self.wanted[panel] = cores if stage == LINKING else occupied & ~cores
+            self.active[panel] = cores if stage == LINKING else occupied & ~cores
         if stage == BORDERING:
-            self.number()
+            self.label_cores()
 
-    cdef void take(self, index rows, index columns, uint64_t adjacency) noexcept nogil:
-        cdef uint64_t lanes = self.wanted[rows], near
+    cdef void add_neighbours(self, index rows, index columns, uint64_t adjacency) noexcept nogil:
+        """Apply the current stage to the adjacency of the panels `rows` and `columns`."""
+        cdef uint64_t lanes = self.active[rows], near
         cdef index lane, row, column, root
         if self.stage != COUNTING:
+            # The product repeats the mask of core points in each of the eight rows.
             adjacency &= self.cores[columns] * 0x0101010101010101ULL
         while lanes and adjacency:
             lane = lowest_bit(lanes)
@@ -111,16 +118,16 @@ cdef class Dbscan:
                 elif self.ids[column] >= 0 and self.confirmed(row, column):
                     self.masses[row] += (1 if self.weights is None else
                                          self.weights[self.ids[column]])
-                    if self.masses[row] >= self.enough and not self.signed_weights:
-                        self.wanted[rows] &= ~(1 << lane)
+                    if self.masses[row] >= self.min_samples and not self.signed_weights:
+                        self.active[rows] &= ~(1 << lane)
                         break
 
     cdef bint confirmed(self, index row, index column) noexcept nogil:
         return (self.source is None
                 or self.source.pair(self.ids[row], self.ids[column]) <= self.radius)
 
-    cdef index joined_to(self, index first, index last) noexcept nogil:
-        """A slot that all core points of some panels are joined to, or DIVIDED or NO_CORES."""
+    cdef index common_root(self, index first, index last) noexcept nogil:
+        """The root shared by all core points of some panels, or else DIVIDED or NO_CORES."""
         cdef index root = NO_CORES, panel, other
         cdef uint64_t lanes
         for panel in range(first, last):
@@ -133,13 +140,13 @@ cdef class Dbscan:
                 root = other
         return root
 
-    cdef void number(self) noexcept nogil:
+    cdef void label_cores(self) noexcept nogil:
         """Label each core point with the first core point of its cluster."""
         cdef index slot, root
         for slot in range(LINE * self.panels):
-            if self.masses[slot] >= self.enough:
+            if self.masses[slot] >= self.min_samples:
                 root = find(self.sets, slot)
                 self.labels[root] = min(self.labels[root], self.ids[slot])
         for slot in range(LINE * self.panels):
-            if self.masses[slot] >= self.enough:
+            if self.masses[slot] >= self.min_samples:
                 self.labels[slot] = self.labels[find(self.sets, slot)]

@@ -8,5 +8,10 @@ from .dbscan import Dbscan
 @disjoint_base
 class KdTreeDbscan(Dbscan):
     def __init__(
-        self, tree: KdTree, source: Source, radius: float, enough: float, weights: Floats | None
+        self,
+        tree: KdTree,
+        source: Source,
+        radius: float,
+        min_samples: float,
+        weights: Floats | None,
     ) -> None: ...

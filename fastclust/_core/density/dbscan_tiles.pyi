@@ -13,7 +13,7 @@ class TileDbscan(Dbscan):
         source: Source,
         bounds: Source,
         radius: float,
-        enough: float,
+        min_samples: float,
         weights: Floats | None,
         exact: bool,
     ) -> None: ...

@@ -2,19 +2,19 @@
 
 from libc.stdint cimport uint64_t
 
-from fastclust._core.kernels.dispatch cimport SIDE, Block, kernels
-from fastclust._core.runtime.simd cimport LINE, index, lowest_bit
 from fastclust._core.density.dbscan cimport BORDERING, COUNTING, LINKING, Dbscan, Stage
 from fastclust._core.distance.source cimport Packing, Source
+from fastclust._core.kernels.dispatch cimport SIDE, Block, kernels
 from fastclust._core.runtime.parallel cimport Task, Team
+from fastclust._core.runtime.simd cimport LINE, index, lowest_bit
 from fastclust._core.runtime.unionfind cimport find, unite_shared
 
 cdef enum:
-    PANELS = SIDE // LINE  # in a group
+    PANELS = SIDE // LINE  # A group of this many panels forms one side of a tile.
 
 
 cdef inline uint64_t transposed(uint64_t bits) noexcept nogil:
-    """Swap the off-diagonal corners of every 2 x 2, then 4 x 4, then 8 x 8 square."""
+    """Transpose an 8 x 8 bit matrix, by swapping the corners of its 2, 4 and 8 bit squares."""
     cdef uint64_t swapped = (bits ^ bits >> 7) & 0x00AA00AA00AA00AAULL
     bits ^= swapped ^ swapped << 7
     swapped = (bits ^ bits >> 14) & 0x0000CCCC0000CCCCULL
@@ -24,19 +24,20 @@ cdef inline uint64_t transposed(uint64_t bits) noexcept nogil:
 
 
 cdef class TileDbscan(Dbscan):
-    """One pass counts. Core points then move to the front, so that one more serves the rest.
+    """Counts neighbours in one pass over all pairs, and then moves the core points to the front.
 
-    A tile is left out when none of its points wants anything from the other side.
+    Linking and labelling the borders then read different tiles, so together they cost about one
+    more pass. A tile is skipped when none of its active points needs anything from the other side.
     """
 
     cdef Source bounds
     cdef Packing packing
     cdef double* tiles
 
-    def __init__(self, Team team, Source source, Source bounds, double radius, double enough,
+    def __init__(self, Team team, Source source, Source bounds, double radius, double min_samples,
                  weights, bint exact):
         """`bounds` is the source, or gives lower bounds on it."""
-        super().__init__(team, source, radius, enough, weights, exact)
+        super().__init__(team, source, radius, min_samples, weights, exact)
         cdef index panels = (self.count + LINE - 1) // LINE, slot
         self.allocate(self.arena.ascending(LINE * panels), panels)
         for slot in range(self.count, LINE * panels):
@@ -47,7 +48,7 @@ cdef class TileDbscan(Dbscan):
     cdef void begin(self, Stage stage) noexcept nogil:
         cdef index cores = 0, slot
         for slot in range(self.count if stage == LINKING else 0):
-            if self.masses[slot] >= self.enough:
+            if self.masses[slot] >= self.min_samples:
                 self.ids[cores], self.ids[slot] = self.ids[slot], self.ids[cores]
                 self.masses[cores], self.masses[slot] = self.masses[slot], self.masses[cores]
                 cores += 1
@@ -61,25 +62,25 @@ cdef class TileDbscan(Dbscan):
                 self.packing.fill(self.team, self.ids, self.count)
             return self.team.each_pair(<Task>TileDbscan.visit, self, groups)
 
-    cdef bint wants(self, index rows, index columns) noexcept nogil:
-        cdef index wanted = 0, offered = self.stage == COUNTING, panel
+    cdef bint needs_tile(self, index rows, index columns) noexcept nogil:
+        cdef index active = 0, offered = self.stage == COUNTING, panel
         for panel in range(PANELS * rows, self.end(rows)):
-            wanted |= self.wanted[panel]
+            active |= self.active[panel]
         for panel in range(PANELS * columns, self.end(columns)):
             offered |= self.cores[panel]
-        return wanted and offered
+        return active and offered
 
     cdef inline index end(self, index group) noexcept nogil:
         return min(PANELS * (group + 1), self.panels)
 
     cdef bint linked(self, index i, index j) noexcept nogil:
-        cdef index first = self.joined_to(PANELS * i, self.end(i))
-        cdef index second = self.joined_to(PANELS * j, self.end(j))
+        cdef index first = self.common_root(PANELS * i, self.end(i))
+        cdef index second = self.common_root(PANELS * j, self.end(j))
         return first >= 0 and second >= 0 and find(self.sets, first) == find(self.sets, second)
 
     cdef int visit(self, index i, index j, int worker) except -1 nogil:
-        cdef bint forward = self.wants(i, j)
-        cdef bint backward = i != j and self.stage != LINKING and self.wants(j, i)
+        cdef bint forward = self.needs_tile(i, j)
+        cdef bint backward = i != j and self.stage != LINKING and self.needs_tile(j, i)
         self.team.advance(1, worker)
         if not (forward or backward) or self.stage == LINKING and self.linked(i, j):
             return 0
@@ -94,54 +95,54 @@ cdef class TileDbscan(Dbscan):
                     tile + LINE * (rows % PANELS * SIDE + columns % PANELS), self.limit
                 )
                 if adjacency and forward:
-                    self.take(rows, columns, adjacency)
-                if adjacency and backward and self.wanted[columns]:
-                    self.take(columns, rows, transposed(adjacency))
+                    self.add_neighbours(rows, columns, adjacency)
+                if adjacency and backward and self.active[columns]:
+                    self.add_neighbours(columns, rows, transposed(adjacency))
         return 0
 
 
 cdef class OnePassDbscan(TileDbscan):
     """Without weights one pass is enough, since a point has few neighbours until it is a core.
 
-    It notes those for later. From then on it joins each neighbour that is a core too; any other
-    has that pair in its own notes.
+    Each point stores its first `min_samples` neighbours for later. From then on it is joined to
+    each neighbour that is already a core. Any other neighbour stores the pair itself.
     """
 
-    cdef int* notes
-    cdef index room  # for each slot
+    cdef int* neighbours
+    cdef index capacity  # The number of neighbours that each slot can store.
 
-    cdef int take_stages(self) except -1:
-        self.stage, self.room = COUNTING, <index>self.enough
-        self.notes = <int*>self.arena.take(self.count * self.room * sizeof(int))
+    cdef int run_stages(self) except -1:
+        self.stage, self.capacity = COUNTING, <index>self.min_samples
+        self.neighbours = <int*>self.arena.take(self.count * self.capacity * sizeof(int))
         self.team.begin("neighbours", self.panels)
         with nogil:
             self.begin(COUNTING)
         self.sweep()
         with nogil:
-            self.follow_notes(LINKING)
-            self.number()
-            self.follow_notes(BORDERING)
+            self.apply_stored(LINKING)
+            self.label_cores()
+            self.apply_stored(BORDERING)
         return 0
 
-    cdef bint wants(self, index rows, index columns) noexcept nogil:
-        return (TileDbscan.wants(self, rows, columns)
+    cdef bint needs_tile(self, index rows, index columns) noexcept nogil:
+        return (TileDbscan.needs_tile(self, rows, columns)
                 or rows <= columns and not self.linked(rows, columns))
 
-    cdef void take(self, index rows, index columns, uint64_t adjacency) noexcept nogil:
+    cdef void add_neighbours(self, index rows, index columns, uint64_t adjacency) noexcept nogil:
         cdef index lane, row, column, root
         cdef uint64_t near
         while adjacency:
             lane = lowest_bit(adjacency) // LINE
             near, row = adjacency >> LINE * lane & 0xFF, LINE * rows + lane
             adjacency ^= near << LINE * lane
-            while near and self.wanted[rows] >> lane & 1:
+            while near and self.active[rows] >> lane & 1:
                 column = LINE * columns + lowest_bit(near)
                 near &= near - 1
                 if column < self.count and self.confirmed(row, column):
-                    self.notes[row * self.room + <index>self.masses[row]] = <int>column
+                    self.neighbours[row * self.capacity + <index>self.masses[row]] = <int>column
                     self.masses[row] += 1
-                    if self.masses[row] == self.enough:
-                        self.wanted[rows] ^= 1 << lane
+                    if self.masses[row] == self.min_samples:
+                        self.active[rows] ^= 1 << lane
                         self.cores[rows] ^= 1 << lane
             near &= self.cores[columns] if self.cores[rows] >> lane & 1 else 0
             root = find(self.sets, row) if near else row
@@ -151,14 +152,14 @@ cdef class OnePassDbscan(TileDbscan):
                 if find(self.sets, column) != root and self.confirmed(row, column):
                     root = unite_shared(self.sets, root, column)
 
-    cdef void follow_notes(self, Stage stage) noexcept nogil:
+    cdef void apply_stored(self, Stage stage) noexcept nogil:
         cdef index row, at, column
         for row in range(self.count):
-            if (self.masses[row] == self.enough) != (stage == LINKING):
+            if (self.masses[row] == self.min_samples) != (stage == LINKING):
                 continue
-            for at in range(row * self.room, row * self.room + <index>self.masses[row]):
-                column = self.notes[at]
-                if self.masses[column] < self.enough:
+            for at in range(row * self.capacity, row * self.capacity + <index>self.masses[row]):
+                column = self.neighbours[at]
+                if self.masses[column] < self.min_samples:
                     continue
                 if stage == LINKING:
                     unite_shared(self.sets, row, column)

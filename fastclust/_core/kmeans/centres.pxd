@@ -1,10 +1,10 @@
 from libc.stdint cimport uint64_t
 
 from fastclust._core.arrays.float_rows cimport Rows
+from fastclust._core.kernels.dispatch cimport BATCH, NearestTwo, Panels
 from fastclust._core.runtime.arena cimport Arena
-from fastclust._core.kernels.dispatch cimport Panels, NearestTwo
+from fastclust._core.runtime.parallel cimport Team, grain_for
 from fastclust._core.runtime.simd cimport index
-from fastclust._core.runtime.parallel cimport Team
 
 
 cdef class Centres:
@@ -17,5 +17,10 @@ cdef class Centres:
     cdef void put(self, index lane, index id, const Rows* rows, index row) noexcept nogil
     cdef double* measure(self, const Rows* rows, const int* ids, index count, uint64_t groups,
                          int worker) noexcept nogil
-    cdef void judge(self, const Rows* rows, const int* ids, index count, uint64_t groups,
-                    NearestTwo* nearest, int worker) noexcept nogil
+    cdef void find_nearest_two(self, const Rows* rows, const int* ids, index count, uint64_t groups,
+                               NearestTwo* nearest, int worker) noexcept nogil
+
+    cdef inline index rows_per_check(self, index most) noexcept nogil:
+        """How many rows to compare with the centres between checks for Ctrl-C: whole batches."""
+        cdef double column_cost = 0.05  # The nanoseconds for one column of one centre.
+        return grain_for(self.stride * self.panels.width * column_cost + 1, BATCH, most)

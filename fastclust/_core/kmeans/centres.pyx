@@ -6,45 +6,49 @@ from libcpp.atomic cimport atomic
 
 from fastclust._core.arrays.float_rows cimport fetch_row, row_at, rows_of, value_at
 from fastclust._core.kernels.dispatch cimport BATCH, NARROW, kernels
+from fastclust._core.runtime.parallel cimport Task
 from fastclust._core.runtime.simd cimport INF, LINE
 from fastclust._core.runtime.strided cimport require_shape
-from fastclust._core.runtime.parallel cimport Task, grain_for
 
 cdef enum:
-    GRAIN = 512  # The most rows in a chunk.
+    GRAIN = 512  # A task takes at most this many rows, so that their results fit on the stack.
+    MAX_GROUPS = 64  # A set of groups is a 64-bit mask.
 
-cdef double COLUMN_COST = 0.05  # nanoseconds for each column of each centre
+# Smaller squares than these are near enough to underflow that they may have lost digits.
+cdef double MIN_SQUARE_FLOAT32 = 1e-30, MIN_SQUARE_FLOAT64 = 1e-290
 
 
-cdef inline void point_at(const Rows* rows, const int* ids, index count,
-                          const char** pointers) noexcept nogil:
-    """A short batch repeats its last row."""
+cdef inline void row_pointers(const Rows* rows, const int* ids, index count,
+                              const char** pointers) noexcept nogil:
+    """Point to each row of a batch. A short batch is padded with its last row."""
     cdef index r
     for r in range(BATCH):
         pointers[r] = row_at(rows, ids[min(r, count - 1)])
 
 
 cdef class Centres:
-    """Lanes for `count` centres, in up to 64 groups that a comparison can leave out."""
+    """Holds `count` centres, one in each SIMD lane, in groups that a comparison can skip."""
 
     def __init__(self, Team team, index count, index width, bint is_float32):
         cdef index lanes = 2 * LINE if is_float32 and width > NARROW else LINE, k
         cdef index panels = (count + lanes - 1) // lanes
-        cdef index per_group = (panels + 63) // 64
+        cdef index per_group = (panels + MAX_GROUPS - 1) // MAX_GROUPS
         self.arena, self.stride = Arena(), panels * lanes
         self.panels = Panels(width, is_float32, count, lanes, panels, per_group,
                              <char*>self.arena.doubles(panels * width * LINE),
                              self.arena.doubles_of(self.stride, INF))
         self.groups = (panels + per_group - 1) // per_group
-        self.all_groups = ~<uint64_t>0 >> (64 - self.groups)
+        self.all_groups = ~<uint64_t>0 >> (MAX_GROUPS - self.groups)
         self.scratch = self.arena.doubles_of(team.size * BATCH * self.stride, INF)
-        for k in range((panels - 1) * width * lanes, panels * width * lanes):  # spare lanes
+        # Unused lanes are infinitely far from every row.
+        for k in range((panels - 1) * width * lanes, panels * width * lanes):
             if lanes > LINE:
                 (<float*>self.panels.data)[k] = INF
             else:
                 (<double*>self.panels.data)[k] = INF
 
     cdef void put(self, index lane, index id, const Rows* rows, index row) noexcept nogil:
+        """Store a row in a lane, as the centre numbered `id`."""
         cdef index lanes = self.panels.lanes, width = rows.width, k
         cdef index start = lane // lanes * lanes * width + lane % lanes
         cdef Rows table = rows[0]
@@ -59,27 +63,27 @@ cdef class Centres:
 
     cdef double* measure(self, const Rows* rows, const int* ids, index count, uint64_t groups,
                          int worker) noexcept nogil:
-        """The squares of up to BATCH rows to the lanes of some groups, `stride` apart."""
+        """Squared distances from up to BATCH rows to the centres of `groups`, `stride` to a row."""
         cdef const char* pointers[BATCH]
         cdef double* squares = self.scratch + worker * BATCH * self.stride
-        point_at(rows, ids, count, pointers)
+        row_pointers(rows, ids, count, pointers)
         kernels().measure(&self.panels, pointers, groups, squares)
         return squares
 
-    cdef void judge(self, const Rows* rows, const int* ids, index count, uint64_t groups,
-                    NearestTwo* nearest, int worker) noexcept nogil:
+    cdef void find_nearest_two(self, const Rows* rows, const int* ids, index count, uint64_t groups,
+                               NearestTwo* nearest, int worker) noexcept nogil:
         cdef const char* pointers[BATCH]
-        point_at(rows, ids, count, pointers)
+        row_pointers(rows, ids, count, pointers)
         kernels().judge(&self.panels, pointers, groups, self.scratch + worker * BATCH * self.stride,
                         nearest)
 
 
 @cython.internal
 cdef class Comparison:
-    """Rows against all the centres, of the same type.
+    """Compares rows with all the centres, which must have the same dtype.
 
-    It turns doubtful if a square is not finite or, where that matters, is nearly zero. Then either
-    the rows are not finite, or the result may have been lost to overflow or underflow.
+    `out_of_range` is set if a squared distance is not finite or, where that matters, is nearly
+    zero. Then either the rows are not finite, or overflow or underflow may have spoiled the result.
     """
 
     cdef Centres centres
@@ -88,16 +92,16 @@ cdef class Comparison:
     cdef double* squares
     cdef double low
     cdef index grain
-    cdef atomic[int] doubtful
+    cdef atomic[int] out_of_range
 
     def __init__(self, Team team, points, centres):
         cdef Rows table = rows_of(centres)
         self.rows = rows_of(points)
         if not (table.count and table.width == self.rows.width and centres.dtype == points.dtype):
             raise ValueError("the centres must be like the rows, and there must be at least one")
-        self.grain = grain_for(table.count * table.width * COLUMN_COST + 1, BATCH, GRAIN)
         self.centres = Centres(team, table.count, table.width, self.rows.is_float32)
-        self.low = 1e-30 if self.rows.is_float32 else 1e-290
+        self.grain = self.centres.rows_per_check(GRAIN)
+        self.low = MIN_SQUARE_FLOAT32 if self.rows.is_float32 else MIN_SQUARE_FLOAT64
         for id in range(table.count):
             self.centres.put(id, id, &table, id)
 
@@ -106,7 +110,7 @@ cdef class Comparison:
         cdef double* scratch = self.centres.scratch + worker * BATCH * self.centres.stride
         if not kernels().label(&self.centres.panels, row_at(&self.rows, start), stop - start,
                                scratch, self.low, self.labels + start, squares):
-            self.doubtful.store(True)
+            self.out_of_range.store(True)
         if self.squares:
             memcpy(self.squares + start, squares, (stop - start) * sizeof(double))
         return 0
@@ -116,7 +120,7 @@ cdef class Comparison:
         cdef double* squares
         cdef index first, count, width = self.out.width, r, c
         cdef char* out
-        cdef bint sound = True
+        cdef bint in_range = True
         for first from start <= first < stop by BATCH:
             for r in range(BATCH):
                 ids[r] = first + r
@@ -124,7 +128,7 @@ cdef class Comparison:
             count = min(stop - first, BATCH)
             squares = self.centres.measure(&self.rows, ids, count, self.centres.all_groups, worker)
             for r in range(count):
-                sound &= kernels().roots(squares, width, self.low)
+                in_range &= kernels().roots(squares, width, self.low)
                 out = <char*>row_at(&self.out, first + r)
                 if self.out.is_float32:
                     for c in range(width):
@@ -132,13 +136,13 @@ cdef class Comparison:
                 else:
                     memcpy(out, squares, width * sizeof(double))
                 squares += self.centres.stride
-        if not sound:
-            self.doubtful.store(True)
+        if not in_range:
+            self.out_of_range.store(True)
         return 0
 
 
 def assign(Team team, points, centres, int[::1] labels, double[::1] squares=None):
-    """Label each row with its nearest centre, and keep the square to it. False if doubtful."""
+    """Write each row's nearest centre and squared distance. Returns False if out of range."""
     cdef Comparison job = Comparison(team, points, centres)
     require_shape(labels.base, (job.rows.count,))
     job.labels = &labels[0]
@@ -147,14 +151,14 @@ def assign(Team team, points, centres, int[::1] labels, double[::1] squares=None
         job.squares = &squares[0]
     with nogil:
         team.each(<Task>Comparison.assign, job, job.rows.count, job.grain)
-    return not job.doubtful.load()
+    return not job.out_of_range.load()
 
 
 def measure(Team team, points, centres, out):
-    """Write each row's distance to each centre. False if doubtful."""
+    """Write each row's distance to each centre. Returns False if out of range."""
     cdef Comparison job = Comparison(team, points, centres)
     require_shape(out, (job.rows.count, len(centres)))
     job.out = rows_of(out)
     with nogil:
         team.each(<Task>Comparison.measure, job, job.rows.count, job.grain)
-    return not job.doubtful.load()
+    return not job.out_of_range.load()

@@ -3,36 +3,39 @@
 cimport cython
 from libc.string cimport memset
 
-from fastclust._core.runtime.arena cimport Arena
 from fastclust._core.arrays.float_rows cimport Rows, fetch_row, rows_of
-from fastclust._core.kmeans.centres cimport Centres
 from fastclust._core.kernels.dispatch cimport BATCH, kernels
+from fastclust._core.kmeans.centres cimport Centres
 from fastclust._core.kmeans.means cimport CHUNK
-from fastclust._core.runtime.simd cimport INF, index
+from fastclust._core.runtime.arena cimport Arena
 from fastclust._core.runtime.parallel cimport Task, Team
+from fastclust._core.runtime.simd cimport INF, index
 from fastclust._core.runtime.strided cimport require_shape
 
 import numpy as np
 
 cdef enum:
-    MAX_TRIALS = 16
+    MAX_TRIALS = 16  # A step draws at most this many candidates, which fill two cache lines.
+    PREFETCH_ROWS = 2 * BATCH  # The rows are scattered, so they are fetched this far ahead.
 
-cdef struct Gain:  # a point that some candidates are nearer to than its centre is
+cdef struct Gain:  # A point that is nearer to some candidates than to its centre.
     int point
-    int candidates  # a bit for each
+    int candidates  # A mask of those candidates.
 
-cdef struct Tally:  # for one chunk
+cdef struct ChunkTotals:
     double potential
-    index count  # of its gains
+    index count  # The number of Gains in the chunk.
     double[MAX_TRIALS] savings
 
 
 @cython.internal
 cdef class Seeder:
-    """Each step draws candidates in proportion to their squared distance, and keeps the best.
+    """Each step draws candidates in proportion to their potential, and keeps the best.
 
-    A candidate cannot take a point unless it is within twice that point's distance of the
-    point's centre, so most points are never read.
+    A point's potential is its weight times its squared distance to the nearest centre, and the best
+    candidate lowers the total most. By the triangle inequality, a candidate can take a point only
+    if it is within twice that point's distance of the point's centre, so most points are never
+    read.
     """
 
     cdef Team team
@@ -43,10 +46,12 @@ cdef class Seeder:
     cdef double[::1] squares
     cdef Centres candidates
     cdef int[MAX_TRIALS] drawn
-    cdef double* safe  # by centre: squares under this are out of every candidate's reach
+    # No candidate can take a point within this squared distance of its centre.
+    cdef double* safe_squares
     cdef Gain* gains
-    cdef Tally* tallies
+    cdef ChunkTotals* chunk_totals
     cdef index trials, step, winner, chunks
+    cdef index check_every  # This many points are measured between two checks for Ctrl-C.
 
     cdef inline double weight(self, index point) noexcept nogil:
         return 1 if self.weights is None else self.weights[point]
@@ -54,20 +59,20 @@ cdef class Seeder:
     cdef inline double potential(self, index point) noexcept nogil:
         return self.weight(point) * (self.squares[point] if self.step else 1)
 
-    cdef int draw(self, double chance) noexcept nogil:
+    cdef int draw(self, double fraction) noexcept nogil:
         """The point at a fraction of the way through the running sum of the potentials."""
         cdef double total = 0
         cdef index chunk, last = -1, point, found = 0
         for chunk in range(self.chunks):
-            total += self.tallies[chunk].potential
-        total *= chance
+            total += self.chunk_totals[chunk].potential
+        total *= fraction
         for chunk in range(self.chunks):
-            if self.tallies[chunk].potential > 0:
+            if self.chunk_totals[chunk].potential > 0:
                 last = chunk
-                if total < self.tallies[chunk].potential:
+                if total < self.chunk_totals[chunk].potential:
                     break
-                total -= self.tallies[chunk].potential
-        if last < 0:  # every point is a centre already
+                total -= self.chunk_totals[chunk].potential
+        if last < 0:  # Every point coincides with a centre already.
             return self.chosen[0]
         for point in range(last * CHUNK, min(last * CHUNK + CHUNK, self.rows.count)):
             found = point if self.potential(point) > 0 else found
@@ -82,32 +87,40 @@ cdef class Seeder:
         for trial in range(self.trials):
             self.drawn[trial] = self.draw(chances[trial]) if trial < trials else self.drawn[0]
             self.candidates.put(trial, trial, &self.rows, self.drawn[trial])
-        self.team.each(<Task>Seeder.bound_reach, self, self.step, CHUNK)
+        self.team.each(<Task>Seeder.find_safe_squares, self, self.step, CHUNK)
         self.team.each(<Task>Seeder.try_candidates, self, self.rows.count, CHUNK)
         for trial in range(trials):
             saving = 0
             for chunk in range(self.chunks):
-                saving += self.tallies[chunk].savings[trial]
+                saving += self.chunk_totals[chunk].savings[trial]
             if trial == 0 or saving > best:
                 self.winner, best = trial, saving
         self.chosen[self.step] = self.drawn[self.winner]
         self.step += 1
-        return self.team.each(<Task>Seeder.take_points, self, self.rows.count, CHUNK)
+        return self.team.each(<Task>Seeder.reassign_points, self, self.rows.count, CHUNK)
 
     cdef inline const double* measure(self, const int* points, index count,
                                       int worker) noexcept nogil:
+        self.team.count_distances(min(count, BATCH) * self.trials, worker)
         return self.candidates.measure(&self.rows, points, min(count, BATCH),
                                        self.candidates.all_groups, worker)
 
-    cdef int bound_reach(self, index start, index stop, int worker) except -1 nogil:
+    cdef inline int check(self, index done, int worker) except -1 nogil:
+        """Check for Ctrl-C if it is due after `done` points of a chunk."""
+        if done >= self.check_every and done % self.check_every == 0:
+            self.team.check(worker)
+        return 0
+
+    cdef int find_safe_squares(self, index start, index stop, int worker) except -1 nogil:
         cdef const double* squares = NULL
         cdef index centre, trial
         for centre in range(start, stop):
             if centre % BATCH == 0:
+                self.check(centre - start, worker)
                 squares = self.measure(&self.chosen[centre], stop - centre, worker)
-            self.safe[centre] = INF
+            self.safe_squares[centre] = INF
             for trial in range(self.trials):
-                self.safe[centre] = min(self.safe[centre], squares[trial] / 4)
+                self.safe_squares[centre] = min(self.safe_squares[centre], squares[trial] / 4)
             squares += self.candidates.stride
         return 0
 
@@ -115,43 +128,45 @@ cdef class Seeder:
         cdef int[CHUNK + 1] near
         cdef double[BATCH] own, weights
         cdef int[BATCH] nearer
-        cdef Tally* tally = self.tallies + start // CHUNK
+        cdef ChunkTotals* totals = self.chunk_totals + start // CHUNK
         cdef Gain* gains = self.gains + start
         cdef double[MAX_TRIALS] savings
         cdef index count = 0, kept = 0, point, first, size, r
         for point in range(start, stop):
             near[count] = point
-            count += self.squares[point] > self.safe[self.labels[point]]
+            count += self.squares[point] > self.safe_squares[self.labels[point]]
         memset(savings, 0, sizeof(savings))
         for first from 0 <= first < count by BATCH:
+            self.check(first, worker)
             size = min(count - first, BATCH)
             for r in range(size):
-                fetch_row(&self.rows, near[min(first + r + 2 * BATCH, count - 1)])
+                fetch_row(&self.rows, near[min(first + r + PREFETCH_ROWS, count - 1)])
                 own[r], weights[r] = self.squares[near[first + r]], self.weight(near[first + r])
             kernels().save(self.measure(near + first, size, worker), self.candidates.stride, size,
                            own, weights, savings, nearer)
             for r in range(size):
                 gains[kept] = Gain(near[first + r], nearer[r])
                 kept += nearer[r] != 0
-        tally.count, tally.savings = kept, savings
+        totals.count, totals.savings = kept, savings
         return 0
 
-    cdef int take_points(self, index start, index stop, int worker) except -1 nogil:
+    cdef int reassign_points(self, index start, index stop, int worker) except -1 nogil:
         cdef int[CHUNK + 1] taken
-        cdef Tally* tally = self.tallies + start // CHUNK
+        cdef ChunkTotals* totals = self.chunk_totals + start // CHUNK
         cdef const Gain* gains = self.gains + start
         cdef const double* squares = NULL
         cdef index count = 0, i
-        for i in range(tally.count):
+        for i in range(totals.count):
             taken[count] = gains[i].point
             count += gains[i].candidates >> self.winner & 1
         for i in range(count):
             if i % BATCH == 0:
+                self.check(i, worker)
                 squares = self.measure(taken + i, count - i, worker)
             self.squares[taken[i]], self.labels[taken[i]] = squares[self.winner], self.step - 1
             squares += self.candidates.stride
         if count:
-            tally.potential = self.sum_potentials(start, stop)
+            totals.potential = self.sum_potentials(start, stop)
         return 0
 
     cdef double sum_potentials(self, index start, index stop) noexcept nogil:
@@ -165,9 +180,9 @@ cdef class Seeder:
 
 
 def seed(Team team, points, weights, const double[:, ::1] chances):
-    """Choose a centre for each row of `chances`, from a candidate for each of its entries.
+    """Choose one centre for each row of `chances`, whose uniform numbers each draw a candidate.
 
-    Returns the chosen rows, and each point's nearest among them with its squared distance.
+    Returns the chosen points, each point's nearest among them, and its squared distance to that.
     """
     cdef Seeder seeder = Seeder()
     cdef index count = len(points), chunk, step
@@ -177,13 +192,14 @@ def seed(Team team, points, weights, const double[:, ::1] chances):
     seeder.labels, seeder.squares = np.zeros(count, np.intc), np.full(count, INF)
     seeder.chosen, seeder.chunks = np.zeros(chances.shape[0], np.intc), (count + CHUNK - 1) // CHUNK
     seeder.candidates = Centres(team, seeder.trials, seeder.rows.width, seeder.rows.is_float32)
-    seeder.safe = seeder.arena.doubles_of(chances.shape[0], 0)
+    seeder.check_every = seeder.candidates.rows_per_check(CHUNK)
+    seeder.safe_squares = seeder.arena.doubles_of(chances.shape[0], 0)
     seeder.gains = <Gain*>seeder.arena.take(count * sizeof(Gain))
-    seeder.tallies = <Tally*>seeder.arena.take(seeder.chunks * sizeof(Tally))
+    seeder.chunk_totals = <ChunkTotals*>seeder.arena.take(seeder.chunks * sizeof(ChunkTotals))
     team.begin("seeding", chances.shape[0])
     with nogil:
         for chunk in range(seeder.chunks):
-            seeder.tallies[chunk].potential = seeder.sum_potentials(
+            seeder.chunk_totals[chunk].potential = seeder.sum_potentials(
                 chunk * CHUNK, min(chunk * CHUNK + CHUNK, count)
             )
         for step in range(chances.shape[0]):

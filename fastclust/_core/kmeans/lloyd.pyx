@@ -6,28 +6,40 @@ from libc.math cimport sqrt
 from libc.stdint cimport uint64_t
 from libc.string cimport memset
 
-from fastclust._core.kmeans.centres cimport Centres
 from fastclust._core.arrays.float_rows cimport Rows, fetch_row, row_at, rows_of, value_at
-from fastclust._core.kernels.dispatch cimport BATCH, NARROW, Total, NearestTwo, kernels
+from fastclust._core.kernels.dispatch cimport BATCH, NARROW, NearestTwo, Total, kernels
+from fastclust._core.kmeans.centres cimport Centres
 from fastclust._core.kmeans.means cimport CHUNK, Means, Move
-from fastclust._core.runtime.simd cimport INF, LINE, index, round_up
 from fastclust._core.runtime.parallel cimport Task, Team
+from fastclust._core.runtime.simd cimport INF, LINE, index, round_up
 
-cdef double REACH = 2.25  # over 2, so that a group just out of reach still leaves a useful bound
+# A centre over twice a point's distance from the point's own centre cannot be nearer to it. This
+# factor is a little more, so that a group that is just skipped still gives a useful lower bound.
+cdef double SEARCH_FACTOR = 2.25
 
 cdef enum:
-    RUN = 256  # points whose roots are taken together
-    CHECK_EVERY = 512  # points
-    APART = 32  # integers between workspaces, so that they share no cache line
-    MOST_CHUNKS = 4  # in a span
+    SQRT_BATCH = 256  # The square roots of this many points are taken in one kernel call.
+    MAX_CHECK_EVERY = 512  # At most this many points are assigned between checks for Ctrl-C.
+    WORKSPACE_PADDING = 32  # This many integers keep workspaces off each other's cache lines.
+    MAX_SPAN_CHUNKS = 4  # A span, the points of one task, has at most this many chunks.
+    SPAN_GROWTH = 32  # A span gains a chunk for every this many, so that threads have enough spans.
+    GAP_TASK_COLUMNS = 50_000  # A task gets enough batches to read this many columns of centres.
+    MAX_RESUMS = 20  # Recomputing the sums wins back 15 digits, and squares span at most 300.
 
 cdef struct Bounds:
-    double upper  # on the distance to a point's own centre
-    double lower  # on the distance to any other
+    double upper  # A bound on the distance from a point to its own centre.
+    double lower  # A bound on its distance to every other centre.
 
 cdef struct Drift:
-    double own, others  # how far a centre just moved, and the farthest that any other did
-    double safe  # half way to the nearest other centre
+    double own, others  # How far a centre just moved, and the farthest that any other did.
+    double safe  # Half the distance to the nearest other centre. No point within it can move.
+
+
+cdef inline index count_bits(uint64_t bits) noexcept nogil:
+    """Add up the bits by pairs, nibbles and bytes, since the baseline CPU has no popcount."""
+    bits -= bits >> 1 & 0x5555555555555555ULL
+    bits = (bits & 0x3333333333333333ULL) + (bits >> 2 & 0x3333333333333333ULL)
+    return ((bits + (bits >> 4)) & 0x0F0F0F0F0F0F0F0FULL) * 0x0101010101010101ULL >> 56
 
 
 cdef inline void own_squares(const floating* rows, const floating* centres, index width,
@@ -44,30 +56,31 @@ cdef inline void own_squares(const floating* rows, const floating* centres, inde
 
 
 cdef class Lloyd(Means):
-    """A point is passed over while its bounds prove its label (Hamerly, SDM 2010).
+    """A point is skipped while its bounds prove its label (Hamerly, SDM 2010).
 
-    Any other is compared only with the groups of centres that come within REACH times its upper
-    bound of its own centre. Bounds are widened by the rounding error, so labels are exactly those
-    that comparing everything would give.
+    Any other point is compared only with the groups of centres that come within SEARCH_FACTOR times
+    its upper bound of its own centre. Bounds are widened by the rounding error, so the labels are
+    exactly those that comparing every point with every centre would give.
     """
 
     cdef Centres packed
-    cdef object rounded  # the centres, in the points' precision
+    cdef object rounded  # The centres in the points' precision. `table` is a view of them.
     cdef Rows table
-    cdef const index[::1] order  # of the centres in the lanes: neighbours should be together
+    cdef const index[::1] order  # The centre in each lane. Nearby centres should be adjacent.
     cdef Bounds* bounds
     cdef Drift* drifts
-    cdef double* gaps  # from each centre to each group, and then infinite
+    cdef double* gaps  # The least distance from each centre to each group, padded with INF.
     cdef index gap_stride
-    cdef index span  # points in a task: the more, the longer the runs of one label
+    cdef index span  # The points in a task. More give longer runs of one label, once sorted.
+    cdef index check_every
     cdef index workspace_size
-    cdef int* workspaces  # for each worker, two lists of points and a tally for each centre
-    cdef double margin
+    cdef int* workspaces  # Each worker has two lists of points and a count for each centre.
+    cdef double margin  # One plus a bound on the relative rounding error of a distance.
     cdef bint first
-    cdef double mean_variance  # of the columns; it is known after the first update
+    cdef double mean_variance  # The columns' mean variance, known after the first update.
 
     def __init__(self, Team team, points, weights, labels, centres, order, squares):
-        """`squares` gives the distances to the centres in `labels`; with None, those are unset."""
+        """`squares` has each point's squared distance to its centre, or is None if unlabelled."""
         super().__init__(team, points, weights, labels, centres)
         self.rounded, self.order = centres.astype(points.dtype), order
         self.table = rows_of(self.rounded)
@@ -76,10 +89,13 @@ cdef class Lloyd(Means):
         self.drifts = <Drift*>self.arena.doubles_of(3 * self.count, 0)
         self.gap_stride = round_up(self.packed.groups, LINE)
         self.gaps = self.arena.doubles_of(self.count * self.gap_stride, INF)
-        self.span = CHUNK * min(1 + self.chunks // 32, MOST_CHUNKS)
-        self.workspace_size = 2 * (min(self.span, self.rows.count) + 1) + self.count + APART
+        self.span = CHUNK * min(1 + self.chunks // SPAN_GROWTH, MAX_SPAN_CHUNKS)
+        self.check_every = self.packed.rows_per_check(MAX_CHECK_EVERY)
+        self.workspace_size = (2 * (min(self.span, self.rows.count) + 1) + self.count
+                               + WORKSPACE_PADDING)
         self.workspaces = <int*>self.arena.take(team.size * self.workspace_size * sizeof(int))
-        self.margin = 1 + (self.rows.width + 8) * (FLT_EPSILON if self.rows.is_float32 else DBL_EPSILON)
+        self.margin = 1 + (self.rows.width + 8) * (FLT_EPSILON if self.rows.is_float32
+                                                   else DBL_EPSILON)
         cdef const double[::1] known = squares
         cdef index point
         with nogil:
@@ -112,7 +128,7 @@ cdef class Lloyd(Means):
         for lane in range(self.count):
             self.packed.put(lane, self.order[lane], &self.table, self.order[lane])
         self.team.each(<Task>Lloyd.measure_gaps, self, self.count,
-                       BATCH * (1 + 50_000 // (self.count * self.rows.width)))
+                       BATCH * (1 + GAP_TASK_COLUMNS // (self.count * self.rows.width)))
         self.team.each(<Task>Lloyd.assign_span, self, self.rows.count, self.span)
         for chunk in range(self.chunks):
             if self.move_counts[chunk]:
@@ -149,21 +165,23 @@ cdef class Lloyd(Means):
         cdef int* by_lane = unsure + stop - start + 1
         cdef Move* moves = self.moves + start
         cdef bint wide = self.rows.width > NARROW
-        cdef index count = self.loosen(start, stop, unsure), point, i
+        cdef index count = self.loosen_bounds(start, stop, unsure), point, i
+        cdef index next_check = self.check_every
         if not (wide or self.first):
-            count = self.tighten(unsure, count)
+            count = self.tighten_bounds(unsure, count)
         self.sort_by_lane(unsure, count, by_lane, by_lane + count)
         for i from 0 <= i < count by BATCH:
             for point in range(i + 2 * BATCH, min(i + 3 * BATCH, count) if wide else 0):
                 fetch_row(&self.rows, by_lane[point])
             moves = self.assign_batch(by_lane + i, min(count - i, BATCH), moves, worker)
-            if (i + BATCH) % CHECK_EVERY == 0:
+            if i + BATCH == next_check:
+                next_check += self.check_every
                 self.team.check(worker)
         for point from start <= point < stop by CHUNK:
             self.move_counts[point // CHUNK] = min(max(moves - (self.moves + point), 0), CHUNK)
         return 0
 
-    cdef index loosen(self, index start, index stop, int* unsure) noexcept nogil:
+    cdef index loosen_bounds(self, index start, index stop, int* unsure) noexcept nogil:
         """Widen bounds by the centres' drifts, and list the points whose bounds cross."""
         cdef const int* labels = &self.labels[0]
         cdef const Drift* drifts = self.drifts
@@ -179,16 +197,16 @@ cdef class Lloyd(Means):
             count += first | (upper >= max(lower, drift.safe))
         return count
 
-    cdef index tighten(self, int* unsure, index count) noexcept nogil:
-        """Measure points against their own centres, and keep those that are still unsure."""
-        cdef double[RUN + LINE] gaps
+    cdef index tighten_bounds(self, int* unsure, index count) noexcept nogil:
+        """Measure points against their own centres, and keep those whose bounds still cross."""
+        cdef double[SQRT_BATCH + LINE] gaps
         cdef const int* labels = &self.labels[0]
         cdef Bounds* bounds = self.bounds
         cdef index kept = 0, first, size, i
         cdef int point
         cdef double upper, lower, margin = self.margin
-        for first from 0 <= first < count by RUN:
-            size = min(count - first, RUN)
+        for first from 0 <= first < count by SQRT_BATCH:
+            size = min(count - first, SQRT_BATCH)
             if self.rows.is_float32:
                 own_squares(<const float*>self.rows.data, <const float*>self.table.data,
                             self.rows.width, labels, unsure + first, size, gaps)
@@ -204,49 +222,52 @@ cdef class Lloyd(Means):
         return kept
 
     cdef void sort_by_lane(self, const int* points, index count, int* out,
-                           int* tallies) noexcept nogil:
-        """In the order of their centres, the points of a batch mostly want the same groups."""
+                           int* counts) noexcept nogil:
+        """Sort points by their centres' lanes, so that a batch mostly needs the same groups."""
         cdef const int* labels = &self.labels[0]
         cdef index total = 0, i, centre
-        memset(tallies, 0, self.count * sizeof(int))
+        memset(counts, 0, self.count * sizeof(int))
         for i in range(count):
-            tallies[labels[points[i]]] += 1
+            counts[labels[points[i]]] += 1
         for i in range(self.count):
             centre = self.order[i]
-            total, tallies[centre] = total + tallies[centre], total
+            total, counts[centre] = total + counts[centre], total
         for i in range(count):
             centre = labels[points[i]]
-            out[tallies[centre]] = points[i]
-            tallies[centre] += 1
+            out[counts[centre]] = points[i]
+            counts[centre] += 1
 
     cdef Move* assign_batch(self, const int* points, index count, Move* moves,
                             int worker) noexcept nogil:
         cdef NearestTwo nearest
-        cdef int[BATCH] olds
+        cdef int[BATCH] old_labels
         cdef int* labels = &self.labels[0]
         cdef Bounds* bounds = self.bounds
         cdef index groups = self.gap_stride, r
+        cdef index group_size = self.packed.panels.per_group * self.packed.panels.lanes
         cdef uint64_t near = 0
-        cdef double reach = 0, beyond = 0, margin = self.margin
+        cdef double radius = 0, beyond = 0, margin = self.margin
         cdef int label, first = self.first
         for r in range(count):
-            olds[r], reach = labels[points[r]], max(reach, REACH * bounds[points[r]].upper)
+            old_labels[r] = labels[points[r]]
+            radius = max(radius, SEARCH_FACTOR * bounds[points[r]].upper)
         for r in range(count):
-            if r == 0 or olds[r] != olds[r - 1]:
-                near |= kernels().within(self.gaps + olds[r] * groups, groups, reach)
-        self.packed.judge(&self.rows, points, count, near & self.packed.all_groups,
-                          &nearest, worker)
+            if r == 0 or old_labels[r] != old_labels[r - 1]:
+                near |= kernels().within(self.gaps + old_labels[r] * groups, groups, radius)
+        near &= self.packed.all_groups
+        self.packed.find_nearest_two(&self.rows, points, count, near, &nearest, worker)
+        self.team.count_distances(count * min(count_bits(near) * group_size, self.count), worker)
         for r in range(count):
-            if r == 0 or olds[r] != olds[r - 1]:
-                beyond = kernels().least_above(self.gaps + olds[r] * groups, groups, reach)
+            if r == 0 or old_labels[r] != old_labels[r - 1]:
+                beyond = kernels().least_above(self.gaps + old_labels[r] * groups, groups, radius)
             label = labels[points[r]] = <int>nearest.ids[r]
             bounds[points[r]] = Bounds(
                 nearest.best[r] * margin,
                 min(nearest.second[r], beyond - min(bounds[points[r]].upper, DBL_MAX))
                 * (2 - margin),
             )
-            moves[0] = Move(points[r], -1 if first else olds[r], label)
-            moves += first | (label != olds[r])
+            moves[0] = Move(points[r], -1 if first else old_labels[r], label)
+            moves += first | (label != old_labels[r])
         return moves
 
     cdef double variance(self) noexcept nogil:
@@ -283,29 +304,29 @@ cdef class Lloyd(Means):
                 if self.measured[point] > (self.measured[farthest] if farthest >= 0 else 0):
                     if self.weight(point) > 0 and self.total(self.labels[point]).count > 1:
                         farthest = point
-            if farthest < 0:  # fewer distinct points than clusters
+            if farthest < 0:  # There are fewer distinct points than clusters.
                 break
             self.total(self.labels[farthest]).count -= 1
             for k in range(self.rows.width):
                 self.centres[cluster, k] = value_at(&self.rows, farthest, k)
             self.labels[farthest], self.bounds[farthest] = cluster, Bounds(INF, 0)
             self.team.check(0)
-        return self.sum_afresh() if measured else 0
+        return self.recompute_sums() if measured else 0
 
     cdef int move_centres(self) except -1 nogil:
         cdef index cluster
-        cdef bint worn
-        for _ in range(20):  # a new sum wins back 15 digits, and squares hold at most 300
-            worn = False
+        cdef bint inexact
+        for _ in range(MAX_RESUMS):
+            inexact = False
             for cluster in range(self.count):
-                worn |= self.recentre(cluster)
-            if not worn:
+                inexact |= self.recentre(cluster)
+            if not inexact:
                 break
-            self.sum_afresh()
+            self.recompute_sums()
         return 0
 
     cdef double measure_drifts(self) noexcept nogil:
-        """Take up the centres' new places, and return the sum of their squared moves."""
+        """Copy the new centres to `table`, set `drifts`, and return the sum of squared moves."""
         cdef double total = 0, most = 0, second = 0, square
         cdef index cluster, k
         for cluster in range(self.count):
@@ -327,7 +348,7 @@ cdef class Lloyd(Means):
 
 ctypedef fused Steps:
     Lloyd
-    object  # any Python object with `assign`, `update` and `mean_variance`, as Lloyd has
+    object  # Any Python object with `assign`, `update` and `mean_variance`, as Lloyd has.
 
 
 def iterate(Steps steps, index max_iter, double tolerance):

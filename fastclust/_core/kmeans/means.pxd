@@ -1,15 +1,15 @@
-from fastclust._core.runtime.arena cimport Arena
 from fastclust._core.arrays.float_rows cimport Rows
-from fastclust._core.kernels.dispatch cimport Scatter, Total
-from fastclust._core.runtime.simd cimport index
+from fastclust._core.kernels.dispatch cimport Scatter, Total, Visit
+from fastclust._core.runtime.arena cimport Arena
 from fastclust._core.runtime.parallel cimport Team
+from fastclust._core.runtime.simd cimport index
 
 cdef enum:
-    CHUNK = 4096  # points
+    CHUNK = 4096  # Points are handled in chunks of this fixed size, so threads change no sum.
 
 cdef struct Move:
     int point
-    int source  # -1 if it had no cluster
+    int source  # The cluster that the point leaves, or -1 if it had none.
     int target
 
 
@@ -24,14 +24,16 @@ cdef class Means:
     cdef const double[:, ::1] shifts
     cdef Scatter scatter
     cdef index count, chunks
-    cdef Move* moves  # each chunk's start at its first point's place
+    cdef index row_grain  # This many rows can be read between two checks for Ctrl-C.
+    cdef Move* moves  # Each chunk's moves start at the index of its first point.
     cdef index* move_counts
     cdef double[::1] measured
 
     cdef void clear(self, index cluster) noexcept nogil
-    cdef int sum_afresh(self) except -1 nogil
+    cdef int recompute_sums(self) except -1 nogil
     cdef int apply_moves(self) except -1 nogil
     cdef int apply_moves_to(self, index first, index last, int worker) except -1 nogil
+    cdef int add_rows(self, const Visit* visits, index count, int sign, int worker) except -1 nogil
     cdef bint recentre(self, index cluster) noexcept nogil
     cdef int measure(self) except -1 nogil
     cdef int measure_some(self, index start, index stop, int worker) except -1 nogil

@@ -4,22 +4,27 @@ from libc.math cimport fabs
 from libc.string cimport memset
 
 from fastclust._core.arrays.float_rows cimport rows_of
-from fastclust._core.kernels.dispatch cimport Visit, kernels
+from fastclust._core.kernels.dispatch cimport kernels
+from fastclust._core.runtime.parallel cimport Task, grain_for
 from fastclust._core.runtime.simd cimport round_up
-from fastclust._core.runtime.parallel cimport Task
 from fastclust._core.runtime.strided cimport require_shape
 
 import numpy as np
 
 cdef enum:
-    CANCELLATION = 1000  # how far sums may shrink before they are taken again
+    CANCELLATION = 1000  # Sums that have shrunk by this factor have lost digits, and are redone.
+    TOTAL_ALIGNMENT = 128  # Aligned to this many bytes, two clusters' sums share no cache line.
+    PARALLEL_VALUES = 8 * CHUNK  # Adding up no more values than this is not worth a second thread.
+    CHECK_EVERY = 16  # Filtering the moves of this many chunks takes well under a millisecond.
+
+cdef double COLUMN_COST = 1  # The nanoseconds to read one column of one row.
 
 
 cdef class Means:
-    """Keeps for each cluster the weighted sum of its points' gaps from its centre.
+    """Keeps each cluster's residual: the weighted sum of its points' differences from its centre.
 
-    Gaps are small wherever the data lie, and a point that changes cluster costs two updates.
-    `labels` and the float64 `centres` are the caller's arrays, and are changed in place.
+    The differences are small wherever the data lie, and a point that changes cluster costs two
+    updates. `labels` and the float64 `centres` are the caller's arrays, and are changed in place.
     """
 
     def __init__(self, Team team, points, weights, labels, centres):
@@ -29,8 +34,10 @@ cdef class Means:
         require_shape(centres, (len(centres), self.rows.width))
         self.weights, self.labels, self.centres = weights, labels, centres
         self.count, self.chunks = len(centres), (self.rows.count + CHUNK - 1) // CHUNK
+        self.row_grain = grain_for(self.rows.width * COLUMN_COST + 1, 1, CHUNK)
         self.shifts = np.zeros(centres.shape)
-        cdef index stride = round_up(sizeof(Total) + self.rows.width * sizeof(double), 128)
+        cdef index stride = round_up(sizeof(Total) + self.rows.width * sizeof(double),
+                                     TOTAL_ALIGNMENT)
         self.scatter = Scatter(
             self.rows.width, self.rows.is_float32, self.rows.data, NULL, &self.centres[0, 0],
             &self.shifts[0, 0],
@@ -44,18 +51,18 @@ cdef class Means:
         self.move_counts = self.arena.indices_of(self.chunks, 0)
 
     def offsets(self):
-        """Add up all the points. Returns each cluster's mean less its centre."""
+        """Add up all the points, and return each cluster's mean minus its centre."""
         cdef double[:, ::1] offsets = np.empty((self.count, self.rows.width))
         cdef index cluster, k
         with nogil:
-            self.sum_afresh()
+            self.recompute_sums()
             for cluster in range(self.count):
                 for k in range(self.rows.width):
                     offsets[cluster, k] = self.total(cluster).residual[k] / self.total(cluster).mass
         return offsets.base
 
     def squares(self, offsets=None):
-        """The squared distance of each point from its centre, plus that centre's offset."""
+        """The squared distance from each point to its centre, shifted by that centre's offset."""
         if offsets is not None:
             require_shape(offsets, (self.count, self.rows.width))
             self.shifts = offsets
@@ -69,7 +76,7 @@ cdef class Means:
         total.mass, total.wear, total.count = 0, 0, 0
         memset(total.residual, 0, self.rows.width * sizeof(double))
 
-    cdef int sum_afresh(self) except -1 nogil:
+    cdef int recompute_sums(self) except -1 nogil:
         cdef index point, cluster
         for cluster in range(self.count):
             self.clear(cluster)
@@ -80,11 +87,11 @@ cdef class Means:
         return self.apply_moves()
 
     cdef int apply_moves(self) except -1 nogil:
-        """Each cluster is summed by one worker in the order of the moves, however they divide."""
+        """Update the sums. One worker adds up each cluster in order, so threads change no sum."""
         cdef index moves = 0, chunk
         for chunk in range(self.chunks):
             moves += self.move_counts[chunk]
-        cdef index workers = self.team.size if moves * self.rows.width > 8 * CHUNK else 1
+        cdef index workers = self.team.size if moves * self.rows.width > PARALLEL_VALUES else 1
         return self.team.each(<Task>Means.apply_moves_to, self, self.count,
                               (self.count + workers - 1) // workers)
 
@@ -96,20 +103,30 @@ cdef class Means:
         for chunk in range(self.chunks):
             joiners = leavers = 0
             for move in self.moves[chunk * CHUNK:chunk * CHUNK + self.move_counts[chunk]]:
-                joining[joiners] = Visit(move.point, move.target)  # no branch to mispredict
+                # There is no branch to mispredict.
+                joining[joiners] = Visit(move.point, move.target)
                 leaving[leavers] = Visit(move.point, move.source)
                 joiners += <size_t>(move.target - first) < span
                 leavers += <size_t>(move.source - first) < span
-            kernels().add(&self.scatter, leaving, leavers, -1)
-            kernels().add(&self.scatter, joining, joiners, 1)
-            if chunk % 16 == 15:
+            self.add_rows(leaving, leavers, -1, worker)
+            self.add_rows(joining, joiners, 1, worker)
+            if chunk % CHECK_EVERY == CHECK_EVERY - 1:
+                self.team.check(worker)
+        return 0
+
+    cdef int add_rows(self, const Visit* visits, index count, int sign, int worker) except -1 nogil:
+        """Add rows to their clusters' sums in order, or subtract them if `sign` is -1."""
+        cdef index first, grain = self.row_grain
+        for first from 0 <= first < count by grain:
+            kernels().add(&self.scatter, visits + first, min(count - first, grain), sign)
+            if grain < CHUNK:  # The rows are too wide to wait for the caller's check.
                 self.team.check(worker)
         return 0
 
     cdef bint recentre(self, index cluster) noexcept nogil:
-        """Move a centre to its mean, in the points' precision, and tell if its sums are worn out.
+        """Move a centre to its mean, in the points' precision. True if its sums must be redone.
 
-        What rounding keeps the centre from taking stays in the residual. But sums that were once
+        The part of the move that is lost to rounding stays in the residual. But sums that were once
         far larger than they are now, as when an outlier has passed through, have lost digits.
         """
         cdef Total* total = self.total(cluster)
@@ -126,10 +143,10 @@ cdef class Means:
         return total.mass <= 0 or total.wear > CANCELLATION * total.mass * size
 
     cdef int measure(self) except -1 nogil:
-        """Fill `measured` with each point's square to its centre."""
+        """Fill `measured` with each point's squared distance to its centre."""
         with gil:
             self.measured = np.empty(self.rows.count)
-        return self.team.each(<Task>Means.measure_some, self, self.rows.count, CHUNK)
+        return self.team.each(<Task>Means.measure_some, self, self.rows.count, self.row_grain)
 
     cdef int measure_some(self, index start, index stop, int worker) except -1 nogil:
         kernels().gaps(&self.scatter, &self.labels[0], start, stop, &self.measured[0])

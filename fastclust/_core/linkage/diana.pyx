@@ -1,35 +1,38 @@
-"""Top-down clustering by splinter groups, in linear memory.
+"""Divisive analysis (DIANA): top-down clustering by splinter groups, in linear memory.
 
-How a cluster splits depends on its members alone, so clusters are split in any order and the
-splits are sorted afterwards. Every tie goes to the lowest-numbered item.
+How a cluster splits depends on its members alone, so clusters are split in any order and the splits
+are sorted afterwards. Every tie goes to the lowest-numbered item.
 """
 
 cimport cython
 from libc.string cimport memcpy, memset
 from libcpp.vector cimport vector
 
-from fastclust._core.runtime.arena cimport Arena
-from fastclust._core.kernels.dispatch cimport PAD, SIDE, Block, kernels
-from fastclust._core.runtime.simd cimport INF, index
 from fastclust._core.distance.source cimport Packing, Source
+from fastclust._core.kernels.dispatch cimport PAD, SIDE, Block, kernels
+from fastclust._core.runtime.arena cimport Arena
 from fastclust._core.runtime.parallel cimport Task, Team
+from fastclust._core.runtime.simd cimport INF, index
 
 import numpy as np
 
 cdef enum:
-    ROW_GRAIN = 8 * SIDE  # distances from one item, in a task
-    PROBE_COST = 16  # one item's row costs about this many rows of a survey
-    CANCELLATION = 16  # sums that have fallen by this factor are computed afresh
+    ROW_GRAIN = 8 * SIDE  # A task computes this many of one item's distances.
+    # A row of distances costs about this many times more alone than in a tile.
+    SINGLE_ROW_COST = 16
+    # Totals that have shrunk by this factor have lost digits, and are recomputed.
+    CANCELLATION = 16
 
 cdef struct Member:
     index id
-    double total  # of its distances to its cluster
-    double reach  # no less than the greatest of them
+    double total  # The sum of its distances to the members of its cluster.
+    double eccentricity  # An upper bound on the greatest of those distances.
 
 cdef struct Cluster:
-    index start, count  # in `members`
-    double ceiling  # the parent's diameter
-    double surveyed  # the greatest total when totals were last computed; INF if they are not known
+    index start, count  # Its range in `members`.
+    double parent_diameter
+    # The greatest total when they were last computed, or INF if they are unknown.
+    double fresh_total
 
 
 @cython.internal
@@ -45,12 +48,12 @@ cdef class Divider:
     cdef double* tiles
     cdef double* ones
 
-    # By place in the cluster that is being split
+    # The cluster that is being split. The arrays have an entry for each of its members.
     cdef index count
     cdef Member* current
     cdef index* ids
     cdef double* row
-    cdef double* to_splinter  # sums of distances; INF for those who have joined it
+    cdef double* to_splinter  # The sum of distances to the splinter group, or INF once in it.
 
     def __init__(self, Team team, Source source):
         cdef index count = source.count
@@ -66,28 +69,28 @@ cdef class Divider:
         self.pending.push_back(Cluster(0, count, INF, INF))
 
     cdef int divide(self, index[:, ::1] ends, double[::1] heights) except -1 nogil:
-        """Record the splits from the back, so that each comes before its parent."""
+        """Record the splits from the last row to the first, so that each precedes its parent."""
         cdef index free = heights.shape[0], kept, i
         cdef Cluster cluster
         cdef double diameter
         while not self.pending.empty():
             cluster = self.pending.back()
             self.pending.pop_back()
-            diameter = min(self.measure(&cluster), cluster.ceiling)
-            if diameter == 0:  # all of its splits are alike
+            diameter = min(self.load_cluster(&cluster), cluster.parent_diameter)
+            if diameter == 0:  # Every way to split this cluster is equally good.
                 for i in range(1, self.count):
                     free -= 1
                     ends[free, 0], ends[free, 1] = self.ids[i - 1], self.ids[i]
                     heights[free] = 0
                 self.team.advance(self.count * (self.count - 1) // 2, 0)
                 continue
-            self.gather_splinter()
-            kept = self.separate()
+            self.grow_splinter()
+            kept = self.partition()
             free -= 1
             ends[free, 0], ends[free, 1] = self.current[0].id, self.current[kept].id
             heights[free] = diameter
             if kept > 1:
-                self.pending.push_back(Cluster(cluster.start, kept, diameter, cluster.surveyed))
+                self.pending.push_back(Cluster(cluster.start, kept, diameter, cluster.fresh_total))
             if self.count - kept > 1:
                 self.pending.push_back(
                     Cluster(cluster.start + kept, self.count - kept, diameter, INF)
@@ -95,54 +98,55 @@ cdef class Divider:
             self.team.advance(kept * (self.count - kept), 0)
         return 0
 
-    cdef double measure(self, Cluster* cluster) except -1 nogil:
-        """Make a cluster the current one, with its totals right, and return its diameter.
+    cdef double load_cluster(self, Cluster* cluster) except -1 nogil:
+        """Make a cluster the current one, bring its totals up to date, and return its diameter.
 
-        One that lost only a few members inherits its totals. Without that, shedding outliers
-        one by one would take cubic time.
+        A cluster that lost only a few members inherits its parent's totals. Without that, splitting
+        off outliers one by one would take cubic time.
         """
         self.current, self.count = self.members + cluster.start, cluster.count
         for i in range(self.count):
             self.ids[i] = self.current[i].id
         self.packing.fill(self.team, self.ids, self.count)
-        if cluster.surveyed < CANCELLATION * self.current[self.most_remote()].total:
-            if self.tighten():
-                return self.current[self.furthest_reaching()].reach
-        self.team.each(<Task>Divider.survey, self, self.count, SIDE)
-        cluster.surveyed = self.current[self.most_remote()].total
-        return self.current[self.furthest_reaching()].reach
+        if cluster.fresh_total < CANCELLATION * self.current[self.most_remote()].total:
+            if self.refine_diameter():
+                return self.current[self.most_eccentric()].eccentricity
+        self.team.each(<Task>Divider.compute_totals, self, self.count, SIDE)
+        cluster.fresh_total = self.current[self.most_remote()].total
+        return self.current[self.most_eccentric()].eccentricity
 
-    cdef int survey(self, index start, index stop, int worker) except -1 nogil:
-        """Compute the totals and reaches of some members."""
+    cdef int compute_totals(self, index start, index stop, int worker) except -1 nogil:
+        """Compute the exact totals and eccentricities of members `start` to `stop`."""
         cdef Block columns = self.packing.cut(start, SIDE), rows
         cdef double* tile = self.tiles + worker * PAD * SIDE
-        cdef double[SIDE] totals, reaches
+        cdef double[SIDE] totals, maxima
         cdef index top, i
         memset(totals, 0, sizeof(totals))
-        memset(reaches, 0, sizeof(reaches))
+        memset(maxima, 0, sizeof(maxima))
         for top from 0 <= top < self.count by PAD:
             rows = self.packing.cut(top, PAD)
             self.source.tile(&rows, &columns, tile, SIDE, self.team, worker)
             kernels().fold(False, totals, tile, SIDE, self.ones, rows.count, columns.count)
-            kernels().fold(True, reaches, tile, SIDE, self.ones, rows.count, columns.count)
+            kernels().fold(True, maxima, tile, SIDE, self.ones, rows.count, columns.count)
             self.team.check(worker)
         for i in range(start, stop):
-            self.current[i].total, self.current[i].reach = totals[i - start], reaches[i - start]
+            self.current[i].total = totals[i - start]
+            self.current[i].eccentricity = maxima[i - start]
         return 0
 
-    cdef bint tighten(self) except -1 nogil:
-        """Make the greatest reach exact, unless that takes too many rows."""
-        cdef double proven = 0, reach
+    cdef bint refine_diameter(self) except -1 nogil:
+        """Make the greatest eccentricity exact. Returns False if that takes too many rows."""
+        cdef double proven = 0, eccentricity
         cdef index at, _probe, i
-        for _probe in range(self.count // PROBE_COST):
-            at = self.furthest_reaching()
-            if self.current[at].reach <= proven:
+        for _probe in range(self.count // SINGLE_ROW_COST):
+            at = self.most_eccentric()
+            if self.current[at].eccentricity <= proven:
                 return True
             self.read_row(at)
-            reach = 0
+            eccentricity = 0
             for i in range(self.count):
-                reach = max(reach, self.row[i])
-            self.current[at].reach, proven = reach, max(proven, reach)
+                eccentricity = max(eccentricity, self.row[i])
+            self.current[at].eccentricity, proven = eccentricity, max(proven, eccentricity)
         return False
 
     cdef index most_remote(self) noexcept nogil:
@@ -152,10 +156,10 @@ cdef class Divider:
                 best = i
         return best
 
-    cdef index furthest_reaching(self) noexcept nogil:
+    cdef index most_eccentric(self) noexcept nogil:
         cdef index best = 0, i
         for i in range(self.count):
-            if self.current[i].reach > self.current[best].reach:
+            if self.current[i].eccentricity > self.current[best].eccentricity:
                 best = i
         return best
 
@@ -171,8 +175,11 @@ cdef class Divider:
             self.source.tile(&self.one_row, &columns, self.row + start, SIDE, self.team, worker)
         return 0
 
-    cdef int gather_splinter(self) except -1 nogil:
-        """From the most remote member on, take whoever most prefers the splinter to the rest."""
+    cdef int grow_splinter(self) except -1 nogil:
+        """Start the splinter group with the most remote member, and add members one at a time.
+
+        The next is the one whose mean distance to the rest most exceeds that to the group.
+        """
         cdef index mover = self.most_remote(), moved = 0, i
         cdef double* near = self.to_splinter
         cdef double best, gain, inside, others
@@ -185,14 +192,14 @@ cdef class Divider:
             mover, best = -1, 0
             for i in range(self.count):
                 near[i] += self.row[i]
-                # The gap between two means, times both of their counts: exact for integers.
+                # The difference of the means, times both counts so that integers stay exact.
                 gain = (self.current[i].total - near[i]) * inside - near[i] * others
                 if gain > best and others > 0:
                     mover, best = i, gain
         return 0
 
-    cdef index separate(self) noexcept nogil:
-        """Put the splinter group last, keeping each part in order. Returns where it starts."""
+    cdef index partition(self) noexcept nogil:
+        """Move the splinter group to the end, keeping each part in order, and return its start."""
         cdef index kept = 0, i
         for i in range(self.count):
             if self.to_splinter[i] == INF:
@@ -206,7 +213,10 @@ cdef class Divider:
 
 
 def divide(Team team, Source source):
-    """The splits of at least two items: one item from each side, and the diameter."""
+    """Split two or more items. Returns an item from each side of each split, and its height.
+
+    The height of a split is the diameter of the cluster that it divides.
+    """
     cdef Divider divider = Divider(team, source)
     cdef index[:, ::1] ends = np.empty((source.count - 1, 2), np.intp)
     cdef double[::1] heights = np.empty(source.count - 1)

@@ -1,4 +1,4 @@
-"""The interface between an order of merging and a way to find nearest clusters."""
+"""The interface between the merging algorithms and the searches for a nearest cluster."""
 
 
 cdef class Finder:
@@ -8,16 +8,16 @@ cdef class Finder:
         self.clusters, self.team, self.count = clusters, clusters.team, clusters.count
         self.arena = Arena()
 
-    cdef bint holds(self, index a) noexcept nogil:
+    cdef bint is_live(self, index a) noexcept nogil:
         """Whether a cluster is still at this position."""
         return self.clusters.weights[a] > 0
 
     cdef int nearest(self, index a, Least* found, int worker) except -1 nogil:
-        """A nearest cluster and its distance; or, if none is proven, -1 and a lower bound."""
+        """Find a nearest cluster and its distance; or if none is proven, -1 and a lower bound."""
         with gil:
             raise NotImplementedError
 
-    cdef int guess(self, index a, Least* found, int worker) except -1 nogil:
+    cdef int try_nearest(self, index a, Least* found, int worker) except -1 nogil:
         """Like `nearest`, but free to give up early, and safe inside a parallel loop."""
         return self.nearest(a, found, worker)
 
@@ -26,8 +26,8 @@ cdef class Finder:
         self.clusters.merge(a, b, height)
         return 0
 
-    cdef int tidy(self) except -1 nogil:
-        """Called between merges and the next search."""
+    cdef int finish_merges(self) except -1 nogil:
+        """Do any work that `merge` put off. This must be called before the next search."""
         return 0
 
     cdef int report(self) except -1 nogil:
@@ -37,7 +37,7 @@ cdef class Finder:
 
 
 cdef class Searches:
-    """The last answer for each cluster, and the clusters to ask about next."""
+    """The result of each cluster's last search, and a queue of the clusters to search from next."""
 
     def __init__(self, Finder finder):
         self.finder, self.arena = finder, Arena()
@@ -45,8 +45,8 @@ cdef class Searches:
         self.queue = self.arena.ascending(finder.count)
         self.changed = self.arena.indices_of(finder.count, 0)
 
-    cdef int ask(self, index start, index stop, int worker) except -1 nogil:
+    cdef int search_queued(self, index start, index stop, int worker) except -1 nogil:
         cdef index i
         for i in range(start, stop):
-            self.finder.guess(self.queue[i], self.answers + self.queue[i], worker)
+            self.finder.try_nearest(self.queue[i], self.answers + self.queue[i], worker)
         return 0

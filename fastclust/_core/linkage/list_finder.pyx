@@ -1,29 +1,31 @@
-"""Proves nearest neighbours from short lists, under any reducible rule and any source."""
+"""Finds nearest clusters from short neighbour lists, under any reducible rule and any source."""
 
 from libc.stdint cimport uint8_t
 from libc.string cimport memset
 from libcpp.algorithm cimport nth_element
 
 from fastclust._core.clusters.clusters cimport Clusters
-from fastclust._core.kernels.lance_williams cimport Merge, updated
 from fastclust._core.kernels.dispatch cimport Least, Lists
+from fastclust._core.kernels.lance_williams cimport Merge, updated
 from fastclust._core.linkage.finder cimport Finder
 from fastclust._core.neighbors.knn_graph cimport KnnGraph
-from fastclust._core.runtime.simd cimport INF, index
 from fastclust._core.runtime.parallel cimport Task
+from fastclust._core.runtime.simd cimport INF, index
 
 cdef enum:
-    MAX_LENGTH = 120  # so that a mark, one byte, can name an entry of two lists
-    WAITING = 3  # marks from here name the entry that waits at a node for its sibling's
+    MAX_LENGTH = 120  # This is small enough for a one-byte mark to index the entries of two lists.
+    WAITING = 3  # The mark WAITING + i says that entry i waits at a node for its sibling's entry.
+    COPY_GRAIN = 1024  # A task copies this many lists, since each is cheap.
+    UNITE_GRAIN = 32  # A task unites this many pairs of lists, which takes far longer.
 
 cdef struct Entry:
-    double value  # a lower bound on the distance to the node
+    double value  # A lower bound on the distance to the node, or the distance itself if `exact`.
     int node
     bint exact
 
-cdef struct Step:  # makes node count + i
+cdef struct Step:  # Step i is the merge that makes node count + i of the dendrogram.
     Merge merge
-    index first  # the node whose weight is merge.weight_a
+    index first  # The child node whose weight is merge.weight_a.
     index a, b
 
 
@@ -32,18 +34,19 @@ cdef inline bint nearer(const Entry& x, const Entry& y) noexcept nogil:
 
 
 cdef class ListFinder(Finder):
-    """Each cluster has a list of others with lower bounds, and a radius that bounds all the rest.
+    """Each cluster lists lower bounds on its distances to some others; a radius bounds the rest.
 
-    The bounds follow merges by the rule's own formula, with the radius standing in for whatever
-    is not listed. Only the least entry is ever measured; once that is exact and within the radius
-    it is the nearest neighbour. Entries name nodes of the dendrogram, and catch up when read.
+    After a merge, the bounds are updated by the rule's Lance-Williams formula, with the radius in
+    place of any distance that is not listed. Only the least entry is ever measured. Once that is
+    exact and within the radius, it is the nearest neighbour. Entries refer to nodes of the
+    dendrogram, and are brought up to date only when their list is read.
     """
 
     cdef KnnGraph neighbours
     cdef index length, steps_made, steps_listed
     cdef double least_weight
     cdef Step* steps
-    cdef uint8_t* marks  # by worker and node; zero between uses
+    cdef uint8_t* marks  # Scratch space for each worker and node. It is zero between uses.
 
     # By position
     cdef Entry* entries
@@ -73,10 +76,10 @@ cdef class ListFinder(Finder):
             clusters.list_live(self.slots)
             for a in range(count):
                 self.least_weight = min(self.least_weight, clusters.weights[self.slots[a]])
-            self.team.each(<Task>ListFinder.adopt, self, count, 1024)
+            self.team.each(<Task>ListFinder.copy_lists, self, count, COPY_GRAIN)
         self.neighbours = None
 
-    cdef int adopt(self, index start, index stop, int worker) except -1 nogil:
+    cdef int copy_lists(self, index start, index stop, int worker) except -1 nogil:
         cdef Lists* lists = &self.neighbours.lists
         cdef const double* values
         cdef index a, i
@@ -90,14 +93,14 @@ cdef class ListFinder(Finder):
                 )
         return 0
 
-    cdef bint holds(self, index a) noexcept nogil:
+    cdef bint is_live(self, index a) noexcept nogil:
         return self.nodes[a] >= 0
 
     cdef int nearest(self, index a, Least* found, int worker) except -1 nogil:
         cdef Entry* entries = self.entries + a * self.length
         cdef Entry* best
         cdef index i, b
-        self.catch_up(a, self.clusters.weights[self.slots[a]], worker)
+        self.update_list(a, self.clusters.weights[self.slots[a]], worker)
         while self.lengths[a]:
             best = entries
             for i in range(1, self.lengths[a]):
@@ -113,11 +116,12 @@ cdef class ListFinder(Finder):
         found[0] = Least(-1, self.radii[a])
         return 0
 
-    cdef void catch_up(self, index a, double weight, int worker) noexcept nogil:
-        """Carry a list's entries up the dendrogram to the clusters that now hold them.
+    cdef void update_list(self, index a, double weight, int worker) noexcept nogil:
+        """Replace the entries for clusters that have merged by entries for their unions.
 
-        One climb counts the entries that reach each node. In a second, the first of two waits
-        there for the other.
+        Such entries climb the dendrogram twice. The first climb counts the entries that reach each
+        node. In the second, the first of two entries waits at the node to be combined with the
+        other.
         """
         cdef Entry* entries = self.entries + a * self.length
         cdef Entry[MAX_LENGTH] climbing
@@ -142,7 +146,7 @@ cdef class ListFinder(Finder):
             while node >= 0 and marks[node] != 2:
                 other = climbing[marks[node] - WAITING] if marks[node] > 1 else Entry(radius, 0, 0)
                 marks[node] = 0
-                entry = self.joined(node, entry, other, weight)
+                entry = self.entry_to_union(node, entry, other, weight)
                 node = parents[node]
             if node >= 0:
                 climbing[i], marks[node] = entry, WAITING + i
@@ -151,8 +155,9 @@ cdef class ListFinder(Finder):
                 kept += entry.exact | (entry.value < radius)
         self.lengths[a] = kept
 
-    cdef inline Entry joined(self, int node, Entry entry, Entry other,
-                             double weight) noexcept nogil:
+    cdef inline Entry entry_to_union(self, int node, Entry entry, Entry other,
+                                     double weight) noexcept nogil:
+        """The entry for `node`, from the entries for its two children."""
         cdef Step* step = self.steps + node - self.count
         cdef bint first = entry.node == step.first
         cdef double value = updated(self.clusters.rule, step.merge,
@@ -171,20 +176,20 @@ cdef class ListFinder(Finder):
         self.clusters.merge(self.slots[a], self.slots[b], height)
         return 0
 
-    cdef int tidy(self) except -1 nogil:
+    cdef int finish_merges(self) except -1 nogil:
         cdef index count = self.steps_made - self.steps_listed
         if count == 1:
             self.unite_lists(0, 1, 0)
         else:
-            self.team.each(<Task>ListFinder.unite_lists, self, count, 32)
+            self.team.each(<Task>ListFinder.unite_lists, self, count, UNITE_GRAIN)
         self.steps_listed = self.steps_made
         return 0
 
     cdef int unite_lists(self, index start, index stop, int worker) except -1 nogil:
         cdef index i
         for i in range(self.steps_listed + start, self.steps_listed + stop):
-            self.catch_up(self.steps[i].a, self.steps[i].merge.weight_a, worker)
-            self.catch_up(self.steps[i].b, self.steps[i].merge.weight_b, worker)
+            self.update_list(self.steps[i].a, self.steps[i].merge.weight_a, worker)
+            self.update_list(self.steps[i].b, self.steps[i].merge.weight_b, worker)
             self.unite(self.steps + i, self.marks + worker * 2 * self.count)
         return 0
 
@@ -203,13 +208,14 @@ cdef class ListFinder(Finder):
             marks[of_a[i].node] = i + 1
         for i in range(self.lengths[step.b]):
             node = of_b[i].node
-            entry = self.combined(step, node, of_a[marks[node] - 1] if marks[node] else beyond_a,
-                                  of_b[i])
+            entry = self.entry_from_union(
+                step, node, of_a[marks[node] - 1] if marks[node] else beyond_a, of_b[i]
+            )
             marks[node], both[count] = 0, entry
             count += (node != own) & (entry.exact | (entry.value < radius))
         for i in range(self.lengths[step.a]):
             node = of_a[i].node
-            both[count] = entry = self.combined(step, node, of_a[i], beyond_b)
+            both[count] = entry = self.entry_from_union(step, node, of_a[i], beyond_b)
             count += (node != own) & (marks[node] > 0) & (entry.value < radius)
             marks[node] = 0
         if count > self.length:
@@ -219,8 +225,9 @@ cdef class ListFinder(Finder):
             of_b[i] = both[i]
         self.lengths[step.b], self.radii[step.b] = count, radius
 
-    cdef inline Entry combined(self, const Step* step, int node, Entry of_a,
-                               Entry of_b) noexcept nogil:
+    cdef inline Entry entry_from_union(self, const Step* step, int node, Entry of_a,
+                                       Entry of_b) noexcept nogil:
+        """A merged cluster's entry for `node`, from the entries that its two halves had."""
         cdef double weight = self.clusters.weights[self.slots[self.positions[node]]]
         return Entry(updated(self.clusters.rule, step.merge, of_a.value, of_b.value, weight), node,
                      of_a.exact & of_b.exact)

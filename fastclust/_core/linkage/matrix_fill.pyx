@@ -1,19 +1,21 @@
-"""Computes the square matrix of distances between the clusters of a blocks."""
+"""Computes the square matrix of distances between clusters."""
 
 cimport cython
 from libc.string cimport memcpy, memset
 
-from fastclust._core.runtime.arena cimport Arena
-from fastclust._core.kernels.lance_williams cimport COMPLETE, aggregated
-from fastclust._core.kernels.dispatch cimport PAD, SIDE, kernels
 from fastclust._core.clusters.cluster_blocks cimport Group
-from fastclust._core.runtime.simd cimport LINE, prefetch, round_up
 from fastclust._core.distance.source cimport MIRROR_COST, Source
+from fastclust._core.kernels.dispatch cimport PAD, SIDE, kernels
+from fastclust._core.kernels.lance_williams cimport COMPLETE, aggregated
+from fastclust._core.runtime.arena cimport Arena
 from fastclust._core.runtime.parallel cimport Task, Team
+from fastclust._core.runtime.simd cimport LINE, prefetch, round_up
 
 cdef enum:
-    RUN = 1024  # entries of a precomputed row that are converted at a time
-    BAND = 32  # rows that are added to their mirror image together
+    # This many entries of a precomputed row are converted at a time, to stay in cache.
+    READ_LENGTH = 1024
+    # This many rows are combined with their mirror image at a time, to stay in cache.
+    MIRROR_ROWS = 32
 
 
 @cython.internal
@@ -42,6 +44,8 @@ cdef class Filler:
 
 @cython.internal
 cdef class TileFiller(Filler):
+    """Computes the matrix in tiles, and mirrors them where that is cheaper than computing both."""
+
     cdef int run(self) except -1:
         cdef index groups = self.blocks.groups.size()
         cdef Task task = <Task>TileFiller.compute
@@ -75,22 +79,24 @@ cdef class TileFiller(Filler):
 cdef class StreamFiller(Filler):
     """Reads a precomputed matrix along its rows, since its columns are slow to reach.
 
-    Entry (A, B) first gets the pairs i < j with i in A and j in B; its mirror image has the rest.
+    `stream` aggregates into entry (A, B) the pairs of items i < j with i in A and j in B. Entry (B,
+    A) then has the other pairs, and `symmetrise` combines the two.
     """
 
     cdef Source source
-    cdef index* owners  # by item
+    cdef index* owners  # The position of each item's cluster.
     cdef double* shares
-    cdef index* starts  # of each cluster's members in the blocks
-    cdef index span
+    cdef index* starts  # Where each cluster's members start in `blocks.ids`.
+    cdef index scratch_size
     cdef bint largest
 
     cdef int run(self) except -1:
         cdef index at, count = self.blocks.count
         self.source, self.largest = self.blocks.source, self.blocks.clusters.rule == COMPLETE
-        self.span = max(round_up(self.source.count + PAD, PAD), BAND * SIDE)
-        self.scratch = self.arena.doubles(self.team.size * self.span)
-        self.owners, self.shares = self.arena.indices(self.span), self.arena.doubles(self.span)
+        self.scratch_size = max(round_up(self.source.count + PAD, PAD), MIRROR_ROWS * SIDE)
+        self.scratch = self.arena.doubles(self.team.size * self.scratch_size)
+        self.owners = self.arena.indices(self.scratch_size)
+        self.shares = self.arena.doubles(self.scratch_size)
         self.starts = self.arena.indices(count)
         self.team.begin("distances", self.source.count)
         with nogil:
@@ -100,20 +106,20 @@ cdef class StreamFiller(Filler):
                     self.owners[self.blocks.ids[at]] = self.blocks.owners[at]
                     self.shares[self.blocks.ids[at]] = self.blocks.shares[at]
             self.team.each(<Task>StreamFiller.stream, self, count, 1)
-            return self.team.each(<Task>StreamFiller.symmetrise, self, count, BAND)
+            return self.team.each(<Task>StreamFiller.symmetrise, self, count, MIRROR_ROWS)
 
     cdef int stream(self, index a, index stop, int worker) except -1 nogil:
-        cdef double* totals = self.scratch + worker * self.span
+        cdef double* totals = self.scratch + worker * self.scratch_size
         cdef double* row = self.matrix + a * self.stride
-        cdef double[RUN + PAD] run
+        cdef double[READ_LENGTH + PAD] run
         cdef index items = self.source.count, lowest = items, at, i, j, count
         cdef index members = self.blocks.clusters.population(self.blocks.slots[a])
         memset(totals, 0, (items + PAD) * sizeof(double))
         for at in range(self.starts[a], self.starts[a] + members):
             i = self.blocks.ids[at]
             lowest = min(lowest, i)
-            for j from i + 1 <= j < items by RUN:
-                count = min(items - j, RUN)
+            for j from i + 1 <= j < items by READ_LENGTH:
+                count = min(items - j, READ_LENGTH)
                 self.source.read_run(i, j, count, run)
                 memset(run + count, 0, PAD * sizeof(double))
                 kernels().fold(self.largest, totals + j, run, 0, self.shares + i, 1, count)
@@ -125,7 +131,7 @@ cdef class StreamFiller(Filler):
         return 0
 
     cdef int symmetrise(self, index start, index stop, int worker) except -1 nogil:
-        cdef double* tile = self.scratch + worker * self.span
+        cdef double* tile = self.scratch + worker * self.scratch_size
         cdef index stride = self.stride, left, count, a, b
         cdef const double* matrix = self.matrix
         for left from start <= left < self.blocks.count by SIDE:
@@ -145,7 +151,7 @@ cdef class StreamFiller(Filler):
 
 
 cdef int fill_matrix(ClusterBlocks blocks, double* matrix, index stride) except -1:
-    """Rows have room up to a multiple of PAD. The diagonal means nothing."""
+    """Rows must have room up to a multiple of PAD. The diagonal is left undefined."""
     cdef bint streams = blocks.source.is_stored and not blocks.singles
     cdef Filler filler = StreamFiller(blocks) if streams else TileFiller(blocks)
     filler.matrix, filler.stride = matrix, stride

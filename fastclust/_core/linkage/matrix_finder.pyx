@@ -1,17 +1,17 @@
-"""The proximity matrix of the clusters that are left, kept up by Lance and Williams' formulas."""
+"""Finds nearest clusters in a distance matrix, updated by the Lance-Williams formulas."""
 
 from fastclust._core.clusters.clusters cimport Clusters
-from fastclust._core.linkage.matrix_fill cimport fill_matrix
-from fastclust._core.kernels.lance_williams cimport Merge
 from fastclust._core.kernels.dispatch cimport PAD, Least, kernels
+from fastclust._core.kernels.lance_williams cimport Merge
+from fastclust._core.linkage.matrix_fill cimport fill_matrix
 from fastclust._core.runtime.simd cimport INF, LINE, prefetch, round_up
 
 cdef enum:
-    AHEAD = 24  # entries of a column that are fetched early
+    PREFETCH_ROWS = 24  # Every entry of a column misses the cache, so it is fetched this far ahead.
 
 
 cpdef index row_length(index count):
-    """Doubles in a row: an odd number of cache lines, so that a column spreads over the cache."""
+    """The doubles in a row: an odd number of cache lines, so that a column uses every cache set."""
     return round_up(count, PAD) + LINE
 
 
@@ -34,32 +34,34 @@ cdef class MatrixFinder(Finder):
         with nogil:
             self.blocks.arrange_all()
         self.stride = row_length(self.count)
-        self.memory = self.arena.doubles(rows * self.stride + PAD)  # for `offer` to read on
+        # The padding is for the `offer` kernel, which reads past the end of a row.
+        self.memory = self.arena.doubles(rows * self.stride + PAD)
         self.rows = <double**>self.arena.indices_of(self.count, 0)
         self.floors = self.arena.doubles_of(self.stride, INF)
         self.weights = self.arena.doubles_of(self.stride, 1)
-        self.stamps = self.arena.indices_of(self.count, 0)
-        self.births = self.arena.indices_of(self.count, 0)
-        self.young = self.arena.indices(self.count)
+        self.row_versions = self.arena.indices_of(self.count, 0)
+        self.created_at = self.arena.indices_of(self.count, 0)
+        self.merged = self.arena.indices(self.count)
         for a in range(self.count):
             self.floors[a], self.weights[a] = -INF, self.blocks.weights[a]
         return 0
 
-    cdef bint holds(self, index a) noexcept nogil:
+    cdef bint is_live(self, index a) noexcept nogil:
         return self.floors[a] < 0
 
     cdef double* current_row(self, index a) noexcept nogil:
+        """Return row a, after copying in its distances to the clusters made since its last use."""
         cdef double* row = self.rows[a]
         cdef double** rows = self.rows
-        cdef const index* young = self.young
-        cdef index i = self.young_count - 1, stamp = self.stamps[a]
-        while i >= 0 and self.births[young[i]] > stamp:
-            if i >= AHEAD:
-                prefetch(rows[young[i - AHEAD]] + a)
-                prefetch(row + young[i - AHEAD])
-            row[young[i]] = rows[young[i]][a]
+        cdef const index* merged = self.merged
+        cdef index i = self.merged_count - 1, version = self.row_versions[a]
+        while i >= 0 and self.created_at[merged[i]] > version:
+            if i >= PREFETCH_ROWS:
+                prefetch(rows[merged[i - PREFETCH_ROWS]] + a)
+                prefetch(row + merged[i - PREFETCH_ROWS])
+            row[merged[i]] = rows[merged[i]][a]
             i -= 1
-        row[a], self.stamps[a] = INF, self.merges
+        row[a], self.row_versions[a] = INF, self.merges
         return row
 
     cdef int nearest(self, index a, Least* found, int worker) except -1 nogil:
@@ -73,7 +75,7 @@ cdef class MatrixFinder(Finder):
         found.at += first
         if found.value == INF:  # The kernel cannot tell an infinite distance from a masked entry.
             found.at = first
-            while found.at == own or not self.holds(found.at):
+            while found.at == own or not self.is_live(found.at):
                 found.at += 1
         return found
 
@@ -87,23 +89,23 @@ cdef class MatrixFinder(Finder):
         kernels().update(self.clusters.rule, Merge(height, self.weights[a], self.weights[b]),
                          self.current_row(a) + first, self.current_row(b) + first,
                          self.weights + first, self.count - first)
-        self.forget(a)
-        self.forget(b)
+        self.unlist(a)
+        self.unlist(b)
         self.floors[a] = INF
         while self.floors[self.lowest] > 0:
             self.lowest += 1
         self.weights[b] += self.weights[a]
         self.merges += 1
-        self.births[b] = self.stamps[b] = self.merges
-        self.young[self.young_count] = b
-        self.young_count += 1
+        self.created_at[b] = self.row_versions[b] = self.merges
+        self.merged[self.merged_count] = b
+        self.merged_count += 1
 
-    cdef void forget(self, index a) noexcept nogil:
-        """Take a cluster off the list of the young."""
-        if not self.births[a]:
+    cdef void unlist(self, index a) noexcept nogil:
+        """Remove a cluster from `merged`, if it is there."""
+        if not self.created_at[a]:
             return
-        self.young_count -= 1
-        cdef index i = self.young_count, moved = self.young[i]
+        self.merged_count -= 1
+        cdef index i = self.merged_count, moved = self.merged[i]
         while moved != a:
             i -= 1
-            moved, self.young[i] = self.young[i], moved
+            moved, self.merged[i] = self.merged[i], moved

@@ -13,27 +13,30 @@ from fastclust._core.runtime.simd cimport index
 cdef enum State:
     FREE
     CHAINED
-    STUCK  # its nearest neighbour, or one further down its chain, cannot be proven
+    STUCK  # The finder cannot prove its nearest neighbour, or that of a later one in its chain.
 
 
 def nn_chain(Finder finder, bint deep=False):
-    """The nearest-neighbour chain: step to ever nearer neighbours until two are each other's.
+    """Step to ever nearer neighbours until two clusters are each other's, and merge those.
 
-    A tie goes to the previous cluster in the chain, and then to the finder's choice. The chain
-    starts from the lowest position; or if `deep`, from the last cluster made, so that few merged
-    clusters are alive at a time. It merges all that the finder can prove.
+    A tie goes to the previous cluster in the chain, and then to the finder's choice. An empty chain
+    restarts from the lowest position. If `deep`, it restarts from the cluster just made, so that
+    few merged clusters are alive at a time. The function returns when the finder is exhausted or
+    can prove no more neighbours.
     """
     cdef Arena arena = Arena()
     cdef index* chain = arena.indices(finder.count)
-    cdef double* links = arena.doubles(finder.count)  # to the previous cluster in the chain
+    # Each cluster's distance to the one before it.
+    cdef double* links = arena.doubles(finder.count)
     cdef index* states = arena.indices_of(finder.count, FREE)
     cdef index length = 0, start = 0, steps = 0, a, b
     cdef Least found
-    deep &= finder.clusters.rule != WARD  # which merges small clusters first, in any order
+    deep &= finder.clusters.rule != WARD  # Ward's rule merges small clusters first anyway.
     with nogil:
-        while finder.clusters.count > 1 and not finder.spent:
+        while finder.clusters.count > 1 and not finder.exhausted:
             if length == 0:
-                while start < finder.count and (states[start] == STUCK or not finder.holds(start)):
+                while start < finder.count and (states[start] == STUCK
+                                                or not finder.is_live(start)):
                     start += 1
                 if start == finder.count:
                     break
@@ -47,7 +50,7 @@ def nn_chain(Finder finder, bint deep=False):
                 b = chain[length]
                 states[a] = states[b] = FREE
                 finder.merge(min(a, b), max(a, b), links[length + 1])
-                finder.tidy()
+                finder.finish_merges()
                 if deep and length == 0:
                     chain[0], states[max(a, b)], length = max(a, b), CHAINED, 1
             elif found.at < 0 or states[found.at] == STUCK:

@@ -20,8 +20,8 @@ def merge_in_rounds(Finder finder):
     cdef index* live = searches.arena.ascending(finder.count)
     cdef index alive = finder.count, queued = finder.count, turn = 0, before, a, b, i
     with nogil:
-        while alive > 1 and not finder.spent:
-            finder.team.each(<Task>Searches.ask, searches, queued, SEARCH_CHUNK)
+        while alive > 1 and not finder.exhausted:
+            finder.team.each(<Task>Searches.search_queued, searches, queued, SEARCH_CHUNK)
             turn += 1
             for i in range(alive):
                 a = live[i]
@@ -34,7 +34,7 @@ def merge_in_rounds(Finder finder):
                         finder.merge(min(a, b), max(a, b), answers[a].value)
                 if i % REPORT_EVERY == 0:
                     finder.report()
-            finder.tidy()
+            finder.finish_merges()
             before, alive, queued = alive, 0, 0
             for i in range(before):
                 a = live[i]

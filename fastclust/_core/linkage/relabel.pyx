@@ -16,7 +16,7 @@ cdef enum:
 
 
 cdef index[::1] stable_order(heights):
-    """NumPy's default sort is several times faster than its stable one, so ties are mended after."""
+    """A stable argsort. NumPy's unstable sort is several times faster, so ties are sorted after."""
     cdef const double[::1] values = heights
     cdef index[::1] order = heights.argsort()
     cdef index count = order.shape[0], start = 0, stop

@@ -3,47 +3,50 @@
 from libc.math cimport sqrt
 
 from fastclust._core.clusters.centroids cimport Centroids
+from fastclust._core.distance.euclidean cimport Euclidean
+from fastclust._core.distance.source cimport Packing
 from fastclust._core.kernels.dispatch cimport PAD, SIDE, Block, Least, Lists, kernels
 from fastclust._core.linkage.finder cimport Finder
 from fastclust._core.neighbors.knn_graph cimport KnnGraph
-from fastclust._core.distance.euclidean cimport Euclidean
-from fastclust._core.runtime.simd cimport INF, index, round_up
-from fastclust._core.distance.source cimport Packing
 from fastclust._core.runtime.parallel cimport Task
+from fastclust._core.runtime.simd cimport INF, index, round_up
 
 cdef enum:
-    CHUNK_BYTES = 256 << 10  # of packed points: enough to be worth another thread's while
-    MEASURE_COST = 32  # of one cluster, in entries of a scan
+    CHUNK_BYTES = 256 << 10  # A task scans this many bytes of points: enough to be worth a thread.
+    MEASURE_COST = 32  # One exact distance costs as much as this many entries of a scan.
+    REPACK_SHARE = 8  # The centroids are packed again once more than one in this many is gone.
 
-cdef double SLACK = 1e-13  # relative
-cdef double FAR_DRIFT = 0.01  # on squares: a drift of a tenth of the distance spoils the bounds
+cdef double SLACK = 1e-13  # A generous bound on the relative rounding error of a coordinate.
+# A ratio of squares: a drift of a tenth of the distance spoils a scan.
+cdef double FAR_DRIFT = 0.01
 
-cdef struct View:  # by column
-    double* squares  # lower bounds, from one place
-    double* floors  # infinite for the columns that it leaves out
+cdef struct Scan:  # Both arrays have an entry for each column of the packing.
+    double* squares  # Lower bounds on the squared distances from the scan's origin.
+    double* floors  # A mask: INF for the columns to leave out, and -INF for the rest.
 
 
 cdef class ScanFinder(Finder):
-    """For `merge_closest_first`. Scans lower bounds on all centroids, and measures the least.
+    """Scans lower bounds on the distances to all centroids, and measures the most promising.
 
-    An original point has only to find the nearest other original, which its list mostly holds.
-    A large cluster hardly moves as it grows, so one scan goes on bounding its distances.
+    It serves only `merge_closest_first`, under which an unmerged point need only find the nearest
+    other unmerged point. Its neighbour list usually holds that. A large cluster hardly moves as it
+    grows, so by the triangle inequality one scan bounds its distances for many merges.
     """
 
     cdef Euclidean points, bounds
     cdef KnnGraph neighbours
     cdef Packing packing
     cdef Block query
-    cdef index* slots  # by column of the packing
-    cdef index* columns  # by slot
+    cdef index* slots  # The cluster in each column of the packing.
+    cdef index* columns  # The column of each cluster.
     cdef bint* merged
-    cdef View* scanning
-    cdef View fresh  # of the original points, from one of them
-    cdef View kept  # of all clusters, from the anchor
-    cdef double* anchor  # where a merged cluster was when it last scanned
+    cdef Scan* scanning
+    cdef Scan unmerged_scan  # From one unmerged point to the others.
+    cdef Scan anchor_scan  # From the anchor to all clusters.
+    cdef double* anchor  # The origin of the last scan from a merged cluster.
     cdef double* position
     cdef double magnitude  # This bounds every coordinate.
-    cdef double credit  # clusters that may yet be measured before a new scan would be cheaper
+    cdef double budget  # How many more clusters may be measured before a new scan is cheaper.
 
     def __init__(self, Centroids clusters, Euclidean bounds, KnnGraph neighbours):
         super().__init__(clusters)
@@ -52,8 +55,8 @@ cdef class ScanFinder(Finder):
         self.packing, self.query = Packing(bounds, self.count), bounds.reserve(self.arena, 1)
         self.slots, self.columns = self.arena.indices(room), self.arena.indices(room)
         self.merged = <bint*>self.arena.indices_of(self.count, 0)
-        self.fresh = View(self.arena.doubles_of(room, INF), self.arena.doubles(room))
-        self.kept = View(self.arena.doubles_of(room, INF), self.arena.doubles(room))
+        self.unmerged_scan = Scan(self.arena.doubles_of(room, INF), self.arena.doubles(room))
+        self.anchor_scan = Scan(self.arena.doubles_of(room, INF), self.arena.doubles(room))
         self.anchor = self.arena.doubles_of(bounds.width, 0)
         self.magnitude = self.points.points.magnitude
         self.position = self.arena.doubles(bounds.width)
@@ -63,14 +66,14 @@ cdef class ScanFinder(Finder):
     cdef int pack(self) except -1 nogil:
         cdef index count = self.clusters.list_live(self.slots), column
         for column in range(count + SIDE):
-            self.fresh.floors[column] = self.kept.floors[column] = INF
+            self.unmerged_scan.floors[column] = self.anchor_scan.floors[column] = INF
         for column in range(count):
-            self.columns[self.slots[column]], self.kept.floors[column] = column, -INF
-            self.fresh.floors[column] = INF if self.merged[self.slots[column]] else -INF
-        self.credit = 0
+            self.columns[self.slots[column]], self.anchor_scan.floors[column] = column, -INF
+            self.unmerged_scan.floors[column] = INF if self.merged[self.slots[column]] else -INF
+        self.budget = 0
         return self.packing.fill(self.team, self.slots, count)
 
-    cdef int guess(self, index a, Least* found, int worker) except -1 nogil:
+    cdef int try_nearest(self, index a, Least* found, int worker) except -1 nogil:
         cdef Lists* lists = &self.neighbours.lists
         cdef index at, b
         found[0] = Least(-1, INF)
@@ -84,27 +87,27 @@ cdef class ScanFinder(Finder):
 
     cdef int nearest(self, index a, Least* found, int worker) except -1 nogil:
         if not self.merged[a]:
-            self.guess(a, found, worker)
+            self.try_nearest(a, found, worker)
             if found.at < 0:
-                self.scan_from(a, &self.fresh)
-                self.search(a, self.fresh, 0, INF, found)
+                self.scan_from(a, &self.unmerged_scan)
+                self.search(a, self.unmerged_scan, 0, INF, found)
             return 0
-        if self.credit > 0:
-            self.credit -= self.search(a, self.kept, self.drift(a), self.credit, found)
-        if self.credit <= 0:
-            self.scan_from(a, &self.kept)
+        if self.budget > 0:
+            self.budget -= self.search(a, self.anchor_scan, self.drift(a), self.budget, found)
+        if self.budget <= 0:
+            self.scan_from(a, &self.anchor_scan)
             self.points.locate(a, self.anchor)
-            self.search(a, self.kept, 0, INF, found)
-            self.credit = self.packing.whole.count / <double>MEASURE_COST
+            self.search(a, self.anchor_scan, 0, INF, found)
+            self.budget = self.packing.whole.count / <double>MEASURE_COST
         return 0
 
-    cdef int scan_from(self, index a, View* view) except -1 nogil:
-        self.query.ids, self.query.count, self.scanning = &a, 1, view
+    cdef int scan_from(self, index a, Scan* scanned) except -1 nogil:
+        self.query.ids, self.query.count, self.scanning = &a, 1, scanned
         self.bounds.pack(&self.query)
-        return self.team.each(<Task>ScanFinder.scan, self, self.packing.whole.count,
+        return self.team.each(<Task>ScanFinder.scan_chunk, self, self.packing.whole.count,
                               round_up(CHUNK_BYTES // self.bounds.point_bytes + 1, PAD))
 
-    cdef int scan(self, index start, index stop, int worker) except -1 nogil:
+    cdef int scan_chunk(self, index start, index stop, int worker) except -1 nogil:
         cdef Block columns = self.packing.cut(start, stop - start)
         self.bounds.tile(&self.query, &columns, self.scanning.squares + start, 0, self.team,
                          worker)
@@ -115,18 +118,19 @@ cdef class ScanFinder(Finder):
         return kernels().squares(self.position, self.anchor, NULL, NULL, self.points.width)
 
     cdef double drift(self, index a) noexcept nogil:
-        """A cluster's distance from the anchor, and more than rounding has taken from any."""
+        """A cluster's distance from the anchor, plus a bound on the rounding of any distance."""
         return sqrt(self.square_to_anchor(a)) + SLACK * self.points.width * self.magnitude
 
-    cdef double search(self, index a, View view, double drift, double budget,
+    cdef double search(self, index a, Scan scanned, double drift, double budget,
                        Least* found) except -1 nogil:
-        """The view is from within `drift` of cluster a. Returns the number of clusters measured,
-        or gives up with infinity where that would be over the budget.
+        """Find the nearest cluster to a, using a scan whose origin is within `drift` of a.
+
+        Returns the number of clusters measured, or INF if it gave up on reaching the budget.
         """
         cdef index count = self.packing.whole.count, measured = 0, column = -1
         cdef double limit
-        view.floors[self.columns[a]] = INF
-        cdef Least first = kernels().least(view.squares, view.floors, count)
+        scanned.floors[self.columns[a]] = INF
+        cdef Least first = kernels().least(scanned.squares, scanned.floors, count)
         found[0] = Least(-1, INF)
         if first.value < INF:
             self.consider(a, self.slots[first.at], found, 0)
@@ -134,11 +138,11 @@ cdef class ScanFinder(Finder):
             budget = 0
         while measured < budget and column < count:
             limit = (sqrt(found.value) + drift) ** 2 if drift else found.value
-            column = kernels().first_below(view.squares, column + 1, count, limit)
-            if column < count and view.floors[column] < 0 and column != first.at:
+            column = kernels().first_below(scanned.squares, column + 1, count, limit)
+            if column < count and scanned.floors[column] < 0 and column != first.at:
                 self.consider(a, self.slots[column], found, 0)
                 measured += 1
-        view.floors[self.columns[a]] = -INF
+        scanned.floors[self.columns[a]] = -INF
         return measured if column == count else INF
 
     cdef inline int consider(self, index a, index b, Least* found, int worker) except -1 nogil:
@@ -151,12 +155,13 @@ cdef class ScanFinder(Finder):
         cdef index gone = self.columns[a], made = self.columns[b]
         self.clusters.merge(a, b, height)
         self.merged[a] = self.merged[b] = True
-        self.fresh.floors[gone] = self.fresh.floors[made] = self.kept.floors[gone] = INF
-        self.kept.squares[gone], self.kept.squares[made] = INF, self.square_to_anchor(b)
+        self.unmerged_scan.floors[gone] = self.unmerged_scan.floors[made] = INF
+        self.anchor_scan.floors[gone] = self.anchor_scan.squares[gone] = INF
+        self.anchor_scan.squares[made] = self.square_to_anchor(b)
         self.bounds.repack(&self.packing.whole, made)
         return 0
 
-    cdef int tidy(self) except -1 nogil:
-        if 8 * self.clusters.count < 7 * self.packing.whole.count:
+    cdef int finish_merges(self) except -1 nogil:
+        if REPACK_SHARE * self.clusters.count < (REPACK_SHARE - 1) * self.packing.whole.count:
             self.pack()
         return 0

@@ -1,27 +1,29 @@
-"""The rounds of Boruvka's algorithm."""
+"""The rounds of Boruvka's algorithm for a minimum spanning tree."""
 
 from libc.stdint cimport uint64_t
 
-from fastclust._core.kernels.lance_williams cimport REACH, keyed
-from fastclust._core.kernels.dispatch cimport Lists
-from fastclust._core.runtime.simd cimport INF, LINE, lowest_bit, prefetch
 from fastclust._core.distance.source cimport Source
+from fastclust._core.kernels.dispatch cimport Lists
+from fastclust._core.kernels.lance_williams cimport REACH, keyed
 from fastclust._core.runtime.parallel cimport Task, Team
+from fastclust._core.runtime.simd cimport INF, LINE, lowest_bit, prefetch
 from fastclust._core.runtime.strided cimport require_shape
 from fastclust._core.runtime.unionfind cimport find, unite
 
 cdef enum:
-    GRAIN = 4096  # points or roots in a chunk
-    RUN = 64  # points whose lists are fetched together
+    GRAIN = 4096  # A task takes this many points or roots, since each is cheap.
+    # The lists of this many points are fetched together, to overlap cache misses.
+    PREFETCH_POINTS = 64
 
-cdef double USED_UP = -INF  # in place of a list's limit
+cdef double USED_UP = -INF  # This replaces the limit of a list that can prove no more edges.
 
 
 cdef class Boruvka(Clusters):
-    """Each round, every component that can prove its shortest way out takes it.
+    """In each round, every component that can prove its shortest outgoing edge adds that edge.
 
-    Edges that would close a cycle are all of one length, so dropping any of them is right. With
-    `cores`, in the source's units, an edge is at least as long as the core of either end.
+    Edges that would close a cycle are all of one length, so dropping any of them is right. `cores`
+    are core distances in the source's units. With them, a length is the mutual reachability
+    distance: the greatest of the distance and the core distances of the two ends.
     """
 
     def __init__(self, Team team, Source source, const double[::1] cores=None):
@@ -42,7 +44,8 @@ cdef class Boruvka(Clusters):
                 self.traits[point] = cores[point]
 
     def measure_again(self):
-        """Give the edges the lengths that `pair` gives, to the last bit."""
+        """Recompute the edges' lengths with `Source.pair`, so that they match it to the last bit.
+        """
         cdef index edge, a, b
         with nogil:
             for edge in range(self.source.count - 1):
@@ -50,14 +53,16 @@ cdef class Boruvka(Clusters):
                 self.height_items[edge] = self.adjusted(a, b, self.source.pair(a, b))
 
     cdef void read_lists(self, index start, index stop) noexcept nogil:
-        """Renew the out_edges that have fallen inside their components, as far as the lists can."""
-        cdef int[RUN + 1] stale
+        """Use the neighbour lists to replace the outgoing edges that no longer leave a component.
+        """
+        cdef int[PREFETCH_POINTS + 1] stale
         cdef Lists* lists = &self.neighbours.lists
         cdef index first, point, other, count, i
         cdef bint inside
-        for first from start <= first < stop by RUN:
+        for first from start <= first < stop by PREFETCH_POINTS:
             count = 0
-            for point in range(first, min(first + RUN, stop)):  # no branch to mispredict
+            # This loop has no branch to mispredict.
+            for point in range(first, min(first + PREFETCH_POINTS, stop)):
                 other = self.out_edges[point].at
                 inside = self.components[point if other < 0 else other] == self.components[point]
                 self.out_edges[point].at, stale[count] = other | -<index>inside, point
@@ -79,7 +84,7 @@ cdef class Boruvka(Clusters):
         return 0
 
     cdef void accept_proposals(self) noexcept nogil:
-        """Improve each component's best out_edge, which may be a mere bound, by the proposals."""
+        """Update `best` from the proposals. A component's best may be only a lower bound."""
         cdef index at = 0, point
         cdef Least* best
         while at < self.source.count:
@@ -92,13 +97,13 @@ cdef class Boruvka(Clusters):
                                     self.out_edges[point].value)
 
     cdef int take_proven_edges(self) except -1 nogil:
-        """A round on the lists alone. A component with a bound under its best out_edge must wait."""
+        """Run a round on the lists alone. A component waits if a bound is under its best edge."""
         self.team.each(<Task>Boruvka.read_and_propose, self, self.source.count, GRAIN)
         self.accept_proposals()
         return self.join()
 
-    cdef void take(self, index point, index other, double length) noexcept nogil:
-        """Add an edge, unless it closes a cycle. Each edge retires a root, whose place it takes."""
+    cdef void add_edge(self, index point, index other, double length) noexcept nogil:
+        """Add an edge, unless it closes a cycle. It is stored at the index of the root it ends."""
         cdef index a = find(self.sets, <index>self.components[point])
         cdef index b = find(self.sets, <index>self.components[other])
         if a == b:
@@ -108,13 +113,13 @@ cdef class Boruvka(Clusters):
         self.height_items[place] = length
 
     cdef int join(self) except -1 nogil:
-        """Take the best out_edges, and component each point with its new root."""
+        """Add each component's best edge, and label each point with its new root."""
         cdef index i, point, root, kept = 0
         self.team.each(<Task>Boruvka.join_nearby, self, self.count, GRAIN)
         for i in range(self.count):
             point = self.best[self.roots[i]].at
             if point >= 0:
-                self.take(point, self.out_edges[point].at, self.out_edges[point].value)
+                self.add_edge(point, self.out_edges[point].at, self.out_edges[point].value)
         self.team.each(<Task>Boruvka.find_roots, self, self.count, GRAIN)
         self.team.each(<Task>Boruvka.set_components, self, self.source.count, GRAIN)
         for i in range(self.count):
@@ -126,16 +131,17 @@ cdef class Boruvka(Clusters):
         return self.team.check(0)
 
     cdef int join_nearby(self, index start, index stop, int worker) except -1 nogil:
-        """Take the edges that stay among a run of the roots, whose sets no other chunk touches."""
+        """Add the edges within a range of the roots, whose sets no other chunk touches."""
         cdef index lowest = self.roots[start], highest = self.roots[stop - 1], i, point
         for i in range(start, stop):
             point = self.best[self.roots[i]].at
             if point >= 0 and lowest <= self.components[self.out_edges[point].at] <= highest:
-                self.take(point, self.out_edges[point].at, self.out_edges[point].value)
+                self.add_edge(point, self.out_edges[point].at, self.out_edges[point].value)
                 self.best[self.roots[i]].at = -1
         return 0
 
     cdef int find_roots(self, index start, index stop, int worker) except -1 nogil:
+        """Store the new root of each old root in `best`, for `set_components` to read."""
         cdef index i
         for i in range(start, stop):
             self.best[self.roots[i]].at = find(self.sets, self.roots[i])
@@ -147,8 +153,8 @@ cdef class Boruvka(Clusters):
             self.components[point] = self.best[<index>self.components[point]].at
         return 0
 
-    cdef void conclude(self) noexcept nogil:
-        """Move the last edge into the one place that has none."""
+    cdef void compact_edges(self) noexcept nogil:
+        """Move the last edge to the index of the final root, the only one that holds no edge."""
         cdef index root = find(self.sets, 0), last = self.source.count - 1
         if root < last:
             self.end_items[2 * root] = self.end_items[2 * last]
@@ -157,6 +163,7 @@ cdef class Boruvka(Clusters):
 
 
 cdef inline void read_list(Boruvka self, Lists* lists, index point) noexcept nogil:
+    """Find a point's shortest outgoing edge in its list, or else mark the list as used up."""
     cdef const double* values = lists.values + point * lists.length
     cdef const double* ids = lists.ids + point * lists.length
     cdef double radius = max(lists.limits[point], self.traits[point] if self.traits else 0), length
@@ -167,7 +174,8 @@ cdef inline void read_list(Boruvka self, Lists* lists, index point) noexcept nog
         outside = 0
         for at in range(first, min(first + LINE, lists.length)):
             other = <index>ids[at]
-            outside |= (self.components[point if other < 0 else other] != self.components[point]) << at - first
+            outside |= (self.components[point if other < 0 else other]
+                        != self.components[point]) << at - first
         while outside:
             at = first + lowest_bit(outside)
             length, other = values[at], <index>ids[at]

@@ -1,14 +1,17 @@
 """Boruvka's algorithm, with a kd-tree to find the edges that the neighbour lists miss."""
 
-from fastclust._core.mst.boruvka cimport MEMORY, Proposals, Boruvka
-from fastclust._core.neighbors.kdtree cimport KdTree
 from fastclust._core.kernels.dispatch cimport MAX_WIDTH, Least, Query
+from fastclust._core.mst.boruvka cimport CACHE_SLOTS, Boruvka, Proposals
+from fastclust._core.neighbors.kdtree cimport KdTree
 from fastclust._core.neighbors.knn_graph cimport KnnGraph
-from fastclust._core.runtime.simd cimport INF, LINE, index
 from fastclust._core.runtime.parallel cimport Task
+from fastclust._core.runtime.simd cimport INF, LINE, index
 
 cdef enum:
-    GRAIN = 64  # leaves in a chunk
+    GRAIN = 64  # A task takes this many leaves, whose searches tighten each other's limits.
+    CHECK_EVERY = 8  # Searches can be slow, so a task checks for Ctrl-C once in this many leaves.
+    LIST_ROUND_GAIN = 3  # Rounds on the lists alone go on while they divide the count by this.
+    LOOKAHEAD = 8  # A leaf's bound is sought up to this many times the limit, to last some rounds.
 
 cdef struct Search:
     Query query
@@ -22,28 +25,30 @@ cdef int keep_nearest(Query* query, index other, double key) except -1 nogil:
 
 
 cdef class KdTreeBoruvka(Boruvka):
-    """Searches a kd-tree from the points whose lists have run out and whose bound still matters.
+    """Searches a kd-tree from each point whose list is used up and that may have the best edge.
 
-    The points must be numbered as the leaves hold them.
+    The points must be numbered in the order in which the leaves hold them.
     """
 
     cdef KdTree tree
-    cdef index largest  # the root that need not search, since every other component does
-    cdef double* floors  # by leaf: the least bound of its points; negative if any knows its out_edge
+    cdef index largest  # The root of the largest component. It need not search, as all others do.
+    # For each leaf, the least lower bound on its points' outgoing edges, or -1 if any edge is
+    # known.
+    cdef double* leaf_bounds
 
     def grow(self, KdTree tree, KnnGraph neighbours):
-        cdef index last = 3 * self.count
+        cdef index last = LIST_ROUND_GAIN * self.count
         self.tree, self.neighbours = tree, neighbours
-        self.floors = self.arena.doubles_of(tree.leaves.size(), -1)
+        self.leaf_bounds = self.arena.doubles_of(tree.leaves.size(), -1)
         self.team.begin("merging", self.count - 1)
         with nogil:
             tree.label(self.traits)
-            while 1 < self.count <= last // 3:
+            while 1 < self.count <= last // LIST_ROUND_GAIN:
                 last = self.count
                 self.take_proven_edges()
             while self.count > 1:
                 self.search_and_join()
-            self.conclude()
+            self.compact_edges()
 
     cdef int search_and_join(self) except -1 nogil:
         cdef index i
@@ -62,35 +67,36 @@ cdef class KdTreeBoruvka(Boruvka):
     cdef int propose_known(self, index start, index stop, int worker) except -1 nogil:
         cdef Proposals chunk
         cdef index leaf, point
-        cdef double floor
+        cdef double bound
         self.open_proposals(&chunk, self.tree.starts[start])
         for leaf in range(start, stop):
-            if self.floors[leaf] >= 0:
+            if self.leaf_bounds[leaf] >= 0:
                 continue
             self.read_lists(self.tree.starts[leaf], self.tree.starts[leaf + 1])
-            floor = INF
+            bound = INF
             for point in range(self.tree.starts[leaf], self.tree.starts[leaf + 1]):
-                floor = min(floor, max(self.out_edges[point].value, 0))
+                bound = min(bound, max(self.out_edges[point].value, 0))
                 if self.out_edges[point].at >= 0:
                     self.propose(&chunk, point)
-                    floor = -1
-            self.floors[leaf] = floor
+                    bound = -1
+            self.leaf_bounds[leaf] = bound
         self.close_proposals(&chunk, self.tree.starts[stop])
         return 0
 
     cdef int search(self, index start, index stop, int worker) except -1 nogil:
-        """Limits tighten only within a chunk, so that no result depends on another thread."""
-        cdef Least[MEMORY] limits  # with the root that each is for
+        """Search from some leaves. Limits are private to a chunk, so threads change no result."""
+        cdef Least[CACHE_SLOTS] limits  # A direct-mapped cache of (root, limit) pairs.
         cdef Proposals chunk
         cdef index leaf, root
         self.open_proposals(&chunk, self.tree.starts[start])
-        for root in range(MEMORY):
+        for root in range(CACHE_SLOTS):
             limits[root].at = -1
         for leaf in range(start, stop):
             root = <index>self.components[self.tree.starts[leaf]]
-            if self.leaf_component(leaf) != root or self.floors[leaf] < self.limit(limits, root).value:
+            if (self.leaf_component(leaf) != root
+                    or self.leaf_bounds[leaf] < self.limit(limits, root).value):
                 self.search_leaf(leaf, limits, &chunk, worker)
-                if leaf % 8 == 0:
+                if leaf % CHECK_EVERY == 0:
                     self.team.check(worker)
         self.close_proposals(&chunk, self.tree.starts[stop])
         return 0
@@ -99,30 +105,31 @@ cdef class KdTreeBoruvka(Boruvka):
         return self.tree.box(self.tree.leaves[leaf])[(2 * self.tree.nodes.width + 1) * LINE]
 
     cdef inline Least* limit(self, Least* limits, index root) noexcept nogil:
-        """Only an out_edge under this length would be news for a component."""
-        cdef Least* limit = limits + <size_t>root % MEMORY
+        """The length that an outgoing edge must be under to improve on a component's best."""
+        cdef Least* limit = limits + <size_t>root % CACHE_SLOTS
         if limit.at != root:
             limit[0] = Least(root, -INF if root == self.largest else self.best[root].value)
         return limit
 
     cdef int search_leaf(self, index leaf, Least* limits, Proposals* chunk,
                          int worker) except -1 nogil:
-        cdef double floor = -1, least = INF
+        cdef double bound = -1, least = INF
         cdef Least* limit
         cdef Least* out_edge
         cdef index point
         for point in range(self.tree.starts[leaf], self.tree.starts[leaf + 1]):
-            out_edge, limit = self.out_edges + point, self.limit(limits, <index>self.components[point])
+            out_edge = self.out_edges + point
+            limit = self.limit(limits, <index>self.components[point])
             if out_edge.at < 0 and out_edge.value < limit.value:
-                if floor < 0:
-                    floor = self.leaf_floor(leaf, point, limit.value, worker)
-                out_edge[0] = (Least(-1, floor) if floor >= limit.value else
-                           self.find_out_edge(point, limit.value, worker))
+                if bound < 0:
+                    bound = self.leaf_bound(leaf, point, limit.value, worker)
+                out_edge[0] = (Least(-1, bound) if bound >= limit.value else
+                               self.find_out_edge(point, limit.value, worker))
                 if out_edge.at >= 0:
                     limit.value = out_edge.value
                     self.propose(chunk, point)
             least = min(least, max(out_edge.value, 0) if out_edge.at < 0 else -1)
-        self.floors[leaf] = least
+        self.leaf_bounds[leaf] = least
         return 0
 
     cdef inline Least find_out_edge(self, index point, double limit, int worker) noexcept nogil:
@@ -137,13 +144,13 @@ cdef class KdTreeBoruvka(Boruvka):
         self.tree.search_from(point, &search.query, worker)
         return search.best
 
-    cdef double leaf_floor(self, index leaf, index point, double limit,
+    cdef double leaf_bound(self, index leaf, index point, double limit,
                            int worker) except -1 nogil:
-        """A bound on all out_edges from a leaf inside one component; generous, to last some rounds."""
+        """A lower bound on all outgoing edges from a leaf, or 0 if it spans several components."""
         cdef double[2 * MAX_WIDTH] corners
         if self.leaf_component(leaf) != self.components[point]:
             return 0
-        cdef Query query = self.tree.box_query(self.tree.leaves[leaf], corners, 8 * limit)
+        cdef Query query = self.tree.box_query(self.tree.leaves[leaf], corners, LOOKAHEAD * limit)
         query.form, query.component = self.form, self.components[point]
         self.tree.search_from(point, &query, worker)
         return query.limit

@@ -24,15 +24,15 @@ cdef class TileBoruvka(Boruvka):
         while self.use_up_lists() > 1 and not (exact_pass and self.count == before):
             if self.count <= few:
                 for height, a, b in shortest_edges_between_components(self, bounds).tolist():
-                    self.take(a, b, height)  # This is Kruskal's algorithm.
+                    self.add_edge(a, b, height)  # This is Kruskal's algorithm.
                 break
             if 2 * self.count > before:
                 bounds = self.source
             before, self.neighbours = self.count, TileKnnGraph(self, bounds, length)
             exact_pass = self.neighbours.exact
         for i in range(1, self.count):  # Components that no edge has joined are infinitely apart.
-            self.take(self.roots[0], self.roots[i], INF)
-        self.conclude()
+            self.add_edge(self.roots[0], self.roots[i], INF)
+        self.compact_edges()
 
     cdef index use_up_lists(self) except -1:
         """Take rounds for as long as the lists prove an edge. Returns the components left."""
