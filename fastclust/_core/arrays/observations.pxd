@@ -1,7 +1,9 @@
 cimport cython
 
 from fastclust._core.kernels.conversion cimport scaled
-from fastclust._core.kernels.dispatch cimport FLOAT32, FLOAT64, ItemType, RowScaling, kernels
+from fastclust._core.kernels.dispatch cimport (
+    FLOAT32, FLOAT64, ItemType, RawPoint, RowScaling, kernels,
+)
 from fastclust._core.runtime.simd cimport INF, clamped, index
 
 cdef enum:
@@ -67,6 +69,23 @@ cdef inline void read_row(const Reader* reader, index i, index first, index coun
     else:
         for k in range(count):
             out[k] = clamped((<const double*>row)[k], -limit, limit)
+
+
+cdef inline const double* peek_row(const Reader* reader, index i, index first, index count,
+                                   double* buffer) noexcept nogil:
+    """Like `read_row`, but a float64 row is left in place, so the caller must survive any value."""
+    if needs_conversion(reader):
+        read_row(reader, i, first, count, buffer)
+        return buffer
+    return <const double*>row_address(reader, i) + first
+
+
+cdef inline RawPoint raw_point(const Reader* reader, index i, const double* offset) noexcept nogil:
+    cdef RawPoint point
+    point.type, point.itemsize = reader.type, reader.itemsize
+    point.row, point.offset = row_address(reader, i), offset
+    point.scaling = reader.scalings + array_row(reader, i) if reader.scalings else NULL
+    return point
 
 
 cdef inline double read_value(const Reader* reader, index i, index column) noexcept nogil:

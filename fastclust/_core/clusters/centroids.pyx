@@ -1,11 +1,12 @@
 """Clusters that are each represented by one point."""
 
-from fastclust._core.arrays.observations cimport Observations, read_row
+from fastclust._core.arrays.observations cimport Observations, peek_row
 from fastclust._core.distance.euclidean cimport with_offsets
 from fastclust._core.distance.source cimport Source
 from fastclust._core.kernels.dispatch cimport SLAB
 from fastclust._core.kernels.lance_williams cimport HIGHEST, LOWEST, SPREAD
 from fastclust._core.runtime.parallel cimport Team
+from fastclust._core.runtime.simd cimport clamped
 
 import numpy as np
 
@@ -24,9 +25,7 @@ cdef class Centroids(Clusters):
             # This makes a private order, which merges change.
             rows = rows.take(np.arange(rows.count))
             self.anchors = <index*>rows.reader.order
-        offsets = np.empty((rows.count, rows.width))
-        offsets.fill(0)
-        self.points = with_offsets(rows, offsets)
+        self.points = with_offsets(rows)
         super().__init__(team, self.points, rule, weights)
         if spread:
             self.form, self.traits = SPREAD, self.arena.doubles_of(self.count, 0)
@@ -36,27 +35,31 @@ cdef class Centroids(Clusters):
 
     cdef void combine(self, index a, index b, index step) noexcept nogil:
         cdef index width = self.points.width, first, count, k
-        cdef double[SLAB] row_a, row_b
-        cdef double* of_a = self.points.offsets + a * width
-        cdef double* of_b = self.points.offsets + b * width
+        cdef double[SLAB] buffer_a, buffer_b
+        cdef const double* row_a
+        cdef const double* row_b
+        cdef const double* of_a = self.points.offsets.of(a)
+        cdef const double* of_b = self.points.offsets.of(b)
+        cdef double* of_union = self.points.offsets.claim(a, b)
         cdef double share = self.share(a, b), rest = self.share(b, a), gap, square = 0
-        cdef double pull = share
+        cdef double pull = share, widest = 2 * self.points.points.reader.magnitude
         # The union keeps the anchor of its heavier half, since a light, distant anchor would need a
         # large offset, and so lose digits.
         if self.anchors and share > rest:
-            pull = rest
+            pull, of_a, of_b = rest, of_b, of_a
             self.anchors[a], self.anchors[b] = self.anchors[b], self.anchors[a]
-            for k in range(width):
-                of_a[k], of_b[k] = of_b[k], of_a[k]
         for first from 0 <= first < width by SLAB:
             count = min(width - first, SLAB)
-            read_row(&self.points.points.reader, a, first, count, row_a)
-            read_row(&self.points.points.reader, b, first, count, row_b)
+            row_a = peek_row(&self.points.points.reader, a, first, count, buffer_a)
+            row_b = peek_row(&self.points.points.reader, b, first, count, buffer_b)
             for k in range(count):
-                gap = (row_a[k] - row_b[k]) + (of_a[first + k] - of_b[first + k])
+                gap = (clamped(row_a[k] - row_b[k], -widest, widest)
+                       + (of_a[first + k] - of_b[first + k]))
                 square += gap * gap
-                of_b[first + k] += (max(gap, 0) if self.rule == HIGHEST else
-                                    min(gap, 0) if self.rule == LOWEST else pull * gap)
+                of_union[first + k] = of_b[first + k] + (
+                    max(gap, 0) if self.rule == HIGHEST else
+                    min(gap, 0) if self.rule == LOWEST else pull * gap
+                )
         if self.form == SPREAD:
             self.traits[b] = share * self.traits[a] + rest * self.traits[b] + share * rest * square
         Clusters.combine(self, a, b, step)

@@ -104,10 +104,10 @@ cdef class ClusterBlocks:
                      double* row) noexcept nogil:
         """Apply `Clusters.adjusted` to a row, and make distances within a component infinite."""
         if self.traits:
-            kernels().rekey(self.clusters.form, row, self.traits[position], other.traits + first,
+            kernels().to_keys(self.clusters.form, row, self.traits[position], other.traits + first,
                             count)
         if self.clusters.rule == WARD and (self.weighted or other.weighted):
-            kernels().rekey(WEIGHT, row, self.weights[position], other.weights + first, count)
+            kernels().to_keys(WEIGHT, row, self.weights[position], other.weights + first, count)
         if self.components:
             kernels().exclude(row, self.components[position], other.components + first, count)
 

@@ -1,5 +1,5 @@
 from fastclust._core.distance.source cimport Source
-from fastclust._core.kernels.lance_williams cimport Form, Rule
+from fastclust._core.kernels.lance_williams cimport KeyForm, Rule
 from fastclust._core.runtime.arena cimport Arena
 from fastclust._core.runtime.parallel cimport Team
 from fastclust._core.runtime.simd cimport index
@@ -16,13 +16,13 @@ cdef class Clusters:
 
     # The distance between two clusters starts as the source's mean or maximum over them. `form`
     # combines that with their traits, and Ward's rule then scales it by their weights.
-    cdef Form form
+    cdef KeyForm form
     cdef double* traits
     cdef double* components  # If not NULL, clusters in the same component are infinitely far apart.
 
     cdef double* tops  # The height of each slot's last merge, or NULL unless heights are monotone.
-    cdef index* end_items  # The two slots of each merge so far, in the order made.
-    cdef double* height_items  # The height of each merge.
+    cdef index* merge_ends  # The two slots of each merge so far, in the order made.
+    cdef double* merge_heights  # The height of each merge.
 
     cdef index list_live(self, index* slots) noexcept nogil
     cdef index population(self, index a) noexcept nogil

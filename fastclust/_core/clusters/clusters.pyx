@@ -46,15 +46,15 @@ cdef class Clusters:
                 self.weights[i] = weights[i]
         if monotone and self.rule in (COMPLETE, AVERAGE, WEIGHTED, WARD):
             self.tops = self.arena.doubles_of(self.count, 0)
-        self.end_items = self.arena.indices(2 * self.count)
-        self.height_items = self.arena.doubles(self.count)
+        self.merge_ends = self.arena.indices(2 * self.count)
+        self.merge_heights = self.arena.doubles(self.count)
 
     def merges(self):
         """Once all the clusters have merged: the two slots of each merge, and its height."""
         cdef index count = self.source.count - 1
         ends, heights = np.empty((count, 2), np.intp), np.empty(count)
-        memcpy(strided(ends).data, self.end_items, 2 * count * sizeof(index))
-        memcpy(strided(heights).data, self.height_items, count * sizeof(double))
+        memcpy(strided(ends).data, self.merge_ends, 2 * count * sizeof(index))
+        memcpy(strided(heights).data, self.merge_heights, count * sizeof(double))
         return ends, heights
 
     cdef index list_live(self, index* slots) noexcept nogil:
@@ -98,10 +98,10 @@ cdef class Clusters:
     cdef void record(self, index a, index b, double height) noexcept nogil:
         """Append a merge to the history. `combine` must follow."""
         cdef index step = self.source.count - self.count
-        self.end_items[2 * step], self.end_items[2 * step + 1] = a, b
+        self.merge_ends[2 * step], self.merge_ends[2 * step + 1] = a, b
         if self.tops:
             height = self.tops[b] = max(height, self.tops[a], self.tops[b])
-        self.height_items[step] = height
+        self.merge_heights[step] = height
         self.count -= 1
 
     cdef void combine(self, index a, index b, index step) noexcept nogil:

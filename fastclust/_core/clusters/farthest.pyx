@@ -52,7 +52,7 @@ cdef class FarthestPairs(Members):
 
     cdef inline double diameter(self, index node) noexcept nogil:
         """The height of a node's merge, or -1 for a point, so that a point is never split."""
-        return self.height_items[node - self.points.count] if node >= self.points.count else -1
+        return self.merge_heights[node - self.points.count] if node >= self.points.count else -1
 
     cdef inline Pair paired(self, index first, index second) noexcept nogil:
         cdef const double* low = self.corner(first, False)

@@ -91,7 +91,7 @@ cdef class Members(Clusters):
             rescale(self, b, rest)
         if self.rule == WARD:  # The height is twice the rise in the sum of squares.
             self.traits[b] = (share * self.traits[a] + rest * self.traits[b]
-                              - self.height_items[step] / 2 / (self.weights[a] + self.weights[b]))
+                              - self.merge_heights[step] / 2 / (self.weights[a] + self.weights[b]))
         self.following[a], self.following[b] = self.following[b], self.following[a]
         self.populations[b] += self.populations[a]
         Clusters.combine(self, a, b, step)

@@ -1,13 +1,14 @@
-from fastclust._core.arrays.observations cimport Observations, read_row
+from fastclust._core.arrays.observations cimport Observations, peek_row
+from fastclust._core.distance.offsets cimport Offsets
 from fastclust._core.distance.points cimport Points
 from fastclust._core.kernels.dispatch cimport Block
-from fastclust._core.runtime.simd cimport index
+from fastclust._core.runtime.simd cimport clamped, index
 
 
 cdef class Euclidean(Points):
-    cdef object centre_array, offset_array  # These own the memory behind the next two.
+    cdef object centre_array  # This owns the memory behind `centre`.
     cdef const double* centre  # If not NULL, points are packed relative to it.
-    cdef double* offsets  # If not NULL, each point is its row plus its row of this.
+    cdef Offsets offsets  # If not None, each point is its row plus its offset.
 
     # A packed point is (x - centre) * scale, and its norm is |x - centre|^2 * shrink - floor.
     cdef double scale, shrink, floor
@@ -23,9 +24,11 @@ cdef class Euclidean(Points):
 
     cdef inline void locate(self, index i, double* point) noexcept nogil:
         """Write the coordinates of point i."""
-        read_row(&self.points.reader, i, 0, self.width, point)
-        for k in range(self.width if self.offsets else 0):
-            point[k] += self.offsets[i * self.width + k]
+        cdef const double* row = peek_row(&self.points.reader, i, 0, self.width, point)
+        cdef const double* offset = NULL if self.offsets is None else self.offsets.of(i)
+        cdef double limit = self.points.reader.magnitude
+        for k in range(self.width):
+            point[k] = clamped(row[k], -limit, limit) + (offset[k] if offset else 0)
 
 
-cdef Euclidean with_offsets(Observations points, offsets)
+cdef Euclidean with_offsets(Observations points)

@@ -4,16 +4,16 @@ from cython cimport floating
 from libc.float cimport DBL_EPSILON, FLT_EPSILON
 from libc.math cimport frexp, ldexp
 
-from fastclust._core.arrays.observations cimport Reader, needs_conversion, row_address
+from fastclust._core.arrays.observations cimport Reader, raw_point, read_row
 from fastclust._core.distance.points cimport clear_padding, packed_point
 from fastclust._core.distance.source cimport Source
 from fastclust._core.kernels.dispatch cimport (
-    PAD, PRODUCT, PRODUCT32, SIDE, SLAB, SQUARES, SQUARES_BELOW, Metric, kernels,
+    PAD, PRODUCT, PRODUCT32, SIDE, SLAB, SQUARES, SQUARES_BELOW, Metric, RawPoint, kernels,
 )
 from fastclust._core.kernels.transforms cimport HALF, IDENTITY, ROOT, transformed
 from fastclust._core.runtime.parallel cimport Team
-from fastclust._core.runtime.simd cimport LINE, SAFE_HIGH, clamped
-from fastclust._core.runtime.strided cimport require_shape, strided
+from fastclust._core.runtime.simd cimport LINE, SAFE_HIGH
+from fastclust._core.runtime.strided cimport strided
 
 import numpy as np
 
@@ -71,7 +71,7 @@ cdef class Euclidean(Points):
     cdef Source copy(self):
         cdef Euclidean copy = Points.copy(self)
         copy.centre_array, copy.centre = self.centre_array, self.centre
-        copy.offset_array, copy.offsets = self.offset_array, self.offsets
+        copy.offsets = self.offsets
         copy.scale, copy.shrink, copy.floor = self.scale, self.shrink, self.floor
         copy.rounding = self.rounding
         return copy
@@ -91,7 +91,7 @@ cdef class Euclidean(Points):
         cdef int exponent
         if bounds.centre == NULL:
             bounds.set_centre(robust_centre(self.points))
-        bounds.offset_array, bounds.offsets = self.offset_array, self.offsets
+        bounds.offsets = self.offsets
         bounds.metric.doubt, bounds.is_lower_bound = 0, True
         if self.width >= SCREEN_WIDTH and close_shares(
             self.points, bounds.centre, SCREEN_MARGIN * error
@@ -105,7 +105,7 @@ cdef class Euclidean(Points):
             bounds.point_bytes = self.width * sizeof(float)
             bounds.set_cost(0.25)
             return bounds
-        if self.offsets:
+        if self.offsets is not None:
             # Packing moves a point by under e = 2 eps |x|, and (d - e)^2 >= (1 - t) d^2 - e^2 / t.
             bounds.metric.formula, bounds.metric.parameter = SQUARES_BELOW, 1 - LOOSENESS
             bounds.shrink = 8 * DBL_EPSILON ** 2 / LOOSENESS
@@ -113,12 +113,12 @@ cdef class Euclidean(Points):
         return self.reduced()
 
     cdef double pair(self, index row, index column) noexcept nogil:
-        cdef index width = self.width
-        cdef double square = squared_distance(
-            &self.rows.reader, row, self.offsets + row * width if self.offsets else NULL,
-            &self.points.reader, column, self.offsets + column * width if self.offsets else NULL,
-            width,
-        )
+        cdef RawPoint x = raw_point(&self.rows.reader, row, NULL)
+        cdef RawPoint y = raw_point(&self.points.reader, column, NULL)
+        if not (self.offsets is None or self.offsets.is_zero(row) and self.offsets.is_zero(column)):
+            x.offset, y.offset = self.offsets.of(row), self.offsets.of(column)
+        # The rows are read in place, so the result is clamped in their stead.
+        cdef double square = clamped(kernels().raw_squares(&x, &y, self.width), 0, LARGEST_SQUARE)
         if self.rounding > 0 and square < 2 * self.rounding * squared_norm(self.rows, row, NULL):
             return self.pair_of_originals(row, column)
         return square
@@ -174,11 +174,10 @@ cdef class Euclidean(Points):
         return 0
 
 
-cdef Euclidean with_offsets(Observations points, offsets):
-    """The squared distances of points plus offsets, which the caller owns and may change."""
+cdef Euclidean with_offsets(Observations points):
+    """The squared distances of points plus offsets. The caller may change the offsets."""
     cdef Euclidean moved = Euclidean(points, points, "identity")
-    require_shape(offsets, (points.count, points.width))
-    moved.offset_array, moved.offsets = offsets, <double*>strided(offsets).data
+    moved.offsets = Offsets(points.count, points.width)
     moved.metric.doubt = max(moved.metric.doubt, ROUNDED)
     if moved.centre == NULL:
         moved.set_centre(robust_centre(points))
@@ -190,28 +189,6 @@ cdef inline double roundings(index width) noexcept:
     return min(width, SLAB) + width / 4.0 + 8
 
 
-cdef inline double squared_distance(const Reader* a, index i, const double* a_offset,
-                                    const Reader* b, index j, const double* b_offset,
-                                    index width) noexcept nogil:
-    """Rows that need no conversion are read in place, and the result is clamped in their stead."""
-    cdef double[SLAB] x, y
-    cdef const double* first_row = x
-    cdef const double* second_row = y
-    cdef double total = 0
-    cdef index first, count
-    for first from 0 <= first < width by SLAB:
-        count = min(width - first, SLAB)
-        if needs_conversion(a) or needs_conversion(b):
-            read_row(a, i, first, count, x)
-            read_row(b, j, first, count, y)
-        else:
-            first_row = <const double*>row_address(a, i) + first
-            second_row = <const double*>row_address(b, j) + first
-        total += kernels().squares(first_row, second_row, a_offset + first if a_offset else NULL,
-                                   b_offset + first if b_offset else NULL, count)
-    return clamped(total, 0, LARGEST_SQUARE)
-
-
 cdef double squared_norm(Observations points, index i, const double* centre) noexcept nogil:
     """The squared distance of a point from a centre, or from the origin if that is NULL."""
     cdef double[SLAB] values
@@ -220,8 +197,7 @@ cdef double squared_norm(Observations points, index i, const double* centre) noe
     for first from 0 <= first < points.width by SLAB:
         count = min(points.width - first, SLAB)
         read_row(&points.reader, i, first, count, values)
-        total += kernels().squares(values, centre + first if centre else &ORIGIN[0], NULL, NULL,
-                                   count)
+        total += kernels().squares(values, centre + first if centre else &ORIGIN[0], count)
     return total
 
 
@@ -231,15 +207,16 @@ cdef double pack_centred(Euclidean self, const Reader* reader, index id,
     cdef index width = self.width, line = LINE * sizeof(double) // sizeof(floating)
     cdef index k, first, count
     cdef double[SLAB] part
+    cdef const double* offset = NULL if self.offsets is None else self.offsets.of(id)
     cdef double norm = 0, scale = self.scale
     for first from 0 <= first < width by SLAB:
         count = min(width - first, SLAB)
         read_row(reader, id, first, count, part)
         for k in range(count):
             part[k] -= self.centre[first + k]
-        for k in range(count if self.offsets else 0):
-            part[k] += self.offsets[id * width + first + k]
-        norm += kernels().squares(part, ORIGIN, NULL, NULL, count)
+        for k in range(count if offset else 0):
+            part[k] += offset[first + k]
+        norm += kernels().squares(part, ORIGIN, count)
         for k in range(count):
             out[(first + k) * line] = <floating>(part[k] * scale)
     return norm
@@ -254,11 +231,12 @@ cdef (double, double) close_shares(Observations points, const double* centre,
     """
     cdef index step = max(points.count // SAMPLE, 1) | 1, i, j, close
     cdef double pairs = 0, crowded = 0, rows = 0, limit
+    cdef RawPoint x, y
     for i from 0 <= i < points.count by 3 * step:
         close, limit = 0, error * squared_norm(points, i, centre)
         for j from 0 <= j < points.count by step:
-            close += i != j and squared_distance(&points.reader, i, NULL, &points.reader, j, NULL,
-                                                 points.width) < limit
+            x, y = raw_point(&points.reader, i, NULL), raw_point(&points.reader, j, NULL)
+            close += i != j and kernels().raw_squares(&x, &y, points.width) < limit
         pairs, crowded, rows = pairs + close, crowded + (close > 0), rows + 1
     return pairs / rows / (points.count // step), crowded / rows
 

@@ -4,7 +4,7 @@
 from cython cimport floating
 from libc.stdint cimport uint64_t
 
-from fastclust._core.kernels.dispatch cimport BATCH, Panels
+from fastclust._core.kernels.dispatch cimport BATCH, CentrePanels
 from fastclust._core.runtime.simd cimport (
     LANES, LINE, fvec, index, less_bits, load, lowest_bit, multiply_add, pack, splat,
     splat_lane, store, vec, vmax, widen,
@@ -60,7 +60,7 @@ cdef inline void measure_panel(const pack* lines, index centres, const floating*
         measure_part(lines + vectors - 1, 1, rows, width, out + (vectors - 1) * lanes, stride)
 
 
-cdef inline void measure(const Panels* panels, const char** rows, uint64_t groups,
+cdef inline void measure(const CentrePanels* panels, const char** rows, uint64_t groups,
                          double* out) noexcept nogil:
     """Write the squared distances from BATCH rows to the centres of the selected groups.
 

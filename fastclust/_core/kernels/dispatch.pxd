@@ -7,7 +7,7 @@
 
 from libc.stdint cimport uint64_t
 
-from fastclust._core.kernels.lance_williams cimport Form, Merge, Rule
+from fastclust._core.kernels.lance_williams cimport KeyForm, Merge, Rule
 from fastclust._core.kernels.transforms cimport Transform
 from fastclust._core.runtime.simd cimport LINE, index
 
@@ -28,6 +28,14 @@ cdef enum ItemType:
 # before its mean leaves a constant row exactly zero, and keeps the digits of a row far from zero.
 cdef struct RowScaling:
     double first, mean, length
+
+# A point as it lies in the caller's array: its row, scaled, plus an offset.
+cdef struct RawPoint:
+    ItemType type
+    index itemsize
+    const char* row
+    const RowScaling* scaling  # NULL if there is none.
+    const double* offset  # NULL if there is none.
 
 cdef enum Formula:
     SQUARES  # The sum of squared differences.
@@ -93,7 +101,7 @@ cdef struct Nodes:
 cdef struct Query:
     const double* low  # The corners of a box. For a point, `low` and `high` are one pointer.
     const double* high
-    Form form
+    KeyForm form
     double trait  # The query's own trait.
     double component  # Points of this component are skipped.
     double limit  # `visit` is called for each point whose key is under this, and may lower it.
@@ -101,7 +109,7 @@ cdef struct Query:
     index work  # The panels read so far. A node's boxes count as two.
 
 # k-means centres, packed into panels. These hold float32 if the rows are float32 and wide.
-cdef struct Panels:
+cdef struct CentrePanels:
     index width
     bint is_float32  # Whether the rows are float32.
     index centres  # The number of centres.
@@ -118,7 +126,7 @@ cdef struct NearestTwo:
 # The running sums of one k-means cluster.
 cdef struct Total:
     double mass  # The total weight of its points.
-    double wear  # The largest that the residual has been, which sets its rounding error.
+    double peak_residual  # The largest that the residual has been, which sets its rounding error.
     index count  # The number of its points whose weight is not zero.
     double* residual  # The weighted sum of point - centre, for each column.
 
@@ -158,18 +166,17 @@ cdef struct Kernels:
     ) noexcept nogil
     double (*squared_length)(const double*, index) noexcept nogil
     int (*unit_rows)(bint, const void*, void*, index, index) noexcept nogil
-    # Compute a tile of distances; compute one squared distance.
+    # Compute a tile of distances; the square between two float64 vectors, or two raw points.
     int (*tile)(const Metric*, const Block*, const Block*, double*, index) except -1 nogil
-    double (*squares)(
-        const double*, const double*, const double*, const double*, index
-    ) noexcept nogil
+    double (*squares)(const double*, const double*, index) noexcept nogil
+    double (*raw_squares)(const RawPoint*, const RawPoint*, index) noexcept nogil
     # Scan values for their range; for the first one under a limit; for their minimum.
     Extent (*extent)(const double*, index) noexcept nogil
     index (*first_below)(const double*, index, index, double) noexcept nogil
     Least (*least)(const double*, const double*, index) noexcept nogil
     # Change a row of distances: apply a merge; turn squares into keys; mask out a component.
     void (*update)(Rule, Merge, const double*, double*, const double*, index) noexcept nogil
-    void (*rekey)(Form, double*, double, const double*, index) noexcept nogil
+    void (*to_keys)(KeyForm, double*, double, const double*, index) noexcept nogil
     void (*exclude)(double*, double, const double*, index) noexcept nogil
     # Consume a tile: reduce its rows; update neighbour lists; copy it across the diagonal.
     void (*fold)(bint, double*, const double*, index, const double*, index, index) noexcept nogil
@@ -179,9 +186,13 @@ cdef struct Kernels:
     void (*mirror)(const double*, index, index, index, index, double*, index) noexcept nogil
     double (*total)(const double*, index) noexcept nogil  # Sum values.
     # k-means: a batch's squares to the centres; its nearest two centres; the labels of many rows.
-    void (*measure)(const Panels*, const char**, uint64_t, double*) noexcept nogil
-    void (*judge)(const Panels*, const char**, uint64_t, double*, NearestTwo*) noexcept nogil
-    bint (*label)(const Panels*, const char*, index, double*, double, int*, double*) noexcept nogil
+    void (*measure)(const CentrePanels*, const char**, uint64_t, double*) noexcept nogil
+    void (*find_nearest_two)(
+        const CentrePanels*, const char**, uint64_t, double*, NearestTwo*
+    ) noexcept nogil
+    bint (*label)(
+        const CentrePanels*, const char*, index, double*, double, int*, double*
+    ) noexcept nogil
     # Find the values that are within a limit; find the least one that is beyond it.
     uint64_t (*within)(const double*, index, double) noexcept nogil
     double (*least_above)(const double*, index, double) noexcept nogil

@@ -21,7 +21,7 @@ cdef struct Merge:
 
 # A trait is a number attached to a point or cluster. A form says how the traits of two of them
 # combine with their squared distance into a key, which is the value that searches minimise.
-cdef enum Form:
+cdef enum KeyForm:
     PLAIN  # The key is the squared distance.
     WEIGHT  # Traits are weights, and the key is Ward's squared height.
     SPREAD  # Traits are variances, and the key is the mean squared distance between members.
@@ -56,7 +56,7 @@ cdef inline vec updated(Rule rule, Merge merge, vec to_a, vec to_b, vec weight) 
     return vmax(total, splat(0))
 
 
-cdef inline vec keyed(Form form, vec square, vec trait, vec other) noexcept nogil:
+cdef inline vec keyed(KeyForm form, vec square, vec trait, vec other) noexcept nogil:
     """The key of a squared distance and two traits.
 
     Never decreasing in any argument, so the least trait in a box bounds all of its keys.

@@ -4,7 +4,7 @@ from cython cimport floating
 from libc.stdint cimport uint64_t
 
 from fastclust._core.kernels.centre_distances cimport VECTORS, measure
-from fastclust._core.kernels.dispatch cimport BATCH, NARROW, NearestTwo, Panels
+from fastclust._core.kernels.dispatch cimport BATCH, NARROW, NearestTwo, CentrePanels
 from fastclust._core.runtime.simd cimport (
     INF, LANES, LINE, gathered, if_equal, if_less, index, less_bits, load, lowest_bit,
     multiply_add, prefetch, splat, store, vec, vmax, vmin, vsqrt, zipped,
@@ -42,7 +42,7 @@ cdef inline void halve(Ranks* ranks, int count) noexcept nogil:
         rank(ranks + r, zipped(a.best, b.best, 1), zipped(a.id, b.id, 1), True)
 
 
-cdef inline void rank_wide(const Panels* panels, const double* squares, uint64_t groups,
+cdef inline void rank_wide(const CentrePanels* panels, const double* squares, uint64_t groups,
                            Ranks* result) noexcept nogil:
     """Rank the centres for LANES rows, from their `squares`. The result has a lane for each row."""
     cdef index stride = panels.count * panels.lanes, span = panels.per_group * panels.lanes
@@ -62,7 +62,7 @@ cdef inline void rank_wide(const Panels* panels, const double* squares, uint64_t
     result[0] = ranks[0]
 
 
-cdef inline bint rank_narrow(const floating** rows, index width, const Panels* panels,
+cdef inline bint rank_narrow(const floating** rows, index width, const CentrePanels* panels,
                              uint64_t groups, Ranks* ranks, bint by_id) noexcept nogil:
     """Rank the centres with one row in each lane, and tell whether any row's best two tie."""
     cdef index first, panel, c, k, v
@@ -92,7 +92,7 @@ cdef inline bint rank_narrow(const floating** rows, index width, const Panels* p
     return tied
 
 
-cdef inline void rank_by_width(const floating** rows, const Panels* panels, uint64_t groups,
+cdef inline void rank_by_width(const floating** rows, const CentrePanels* panels, uint64_t groups,
                                Ranks* ranks) noexcept nogil:
     """Unroll the loops for small widths, and pay for breaking ties by id only if there is one."""
     if (rank_narrow(rows, 1, panels, groups, ranks, False) if panels.width == 1 else
@@ -102,7 +102,7 @@ cdef inline void rank_by_width(const floating** rows, const Panels* panels, uint
         rank_narrow(rows, panels.width, panels, groups, ranks, True)
 
 
-cdef inline void rank_batch(const Panels* panels, const char** rows, uint64_t groups,
+cdef inline void rank_batch(const CentrePanels* panels, const char** rows, uint64_t groups,
                             double* scratch, Ranks* ranks) noexcept nogil:
     cdef index v
     if panels.width > NARROW:
@@ -117,7 +117,7 @@ cdef inline void rank_batch(const Panels* panels, const char** rows, uint64_t gr
         ranks[v].id = if_less(ranks[v].best, splat(INF), ranks[v].id, splat(0))
 
 
-cdef inline void judge(const Panels* panels, const char** rows, uint64_t groups, double* scratch,
+cdef inline void find_nearest_two(const CentrePanels* panels, const char** rows, uint64_t groups, double* scratch,
                        NearestTwo* nearest) noexcept nogil:
     """Find the nearest two centres to each of BATCH rows, among the selected groups."""
     cdef Ranks[VECTORS] ranks
@@ -129,14 +129,14 @@ cdef inline void judge(const Panels* panels, const char** rows, uint64_t groups,
         store(nearest.second + v * LANES, vsqrt(ranks[v].second))
 
 
-cdef inline bint label(const Panels* panels, const char* data, index count, double* scratch,
+cdef inline bint label(const CentrePanels* panels, const char* data, index count, double* scratch,
                        double low, int* labels, double* squares) noexcept nogil:
     """Write the nearest centre to each of `count` consecutive rows, and its squared distance.
 
     `squares` has room for a multiple of BATCH. Returns False if some row's least square is not
     finite, or its second least is not above `low`.
     """
-    cdef Panels own = panels[0]
+    cdef CentrePanels own = panels[0]
     cdef index stride = own.width * (sizeof(float) if own.is_float32 else sizeof(double))
     cdef index first, size, r, v, at
     cdef uint64_t groups = ~<uint64_t>0 >> (63 - (own.count - 1) // own.per_group)

@@ -6,34 +6,12 @@ from libc.stdint cimport uint64_t
 
 from fastclust._core.kernels.dispatch cimport Extent, Least
 from fastclust._core.kernels.lance_williams cimport (
-    AVERAGE, COMPLETE, WARD, WARD_ROOTED, Form, Merge, Rule, keyed, updated,
+    AVERAGE, COMPLETE, WARD, WARD_ROOTED, KeyForm, Merge, Rule, keyed, updated,
 )
 from fastclust._core.runtime.simd cimport (
     INF, LANES, if_equal, if_less, index, lanes_min, lanes_sum, less_bits, load, lowest_bit,
     multiply_add, splat, store, vabs, vec, vmax, vmin, vsqrt,
 )
-
-
-cdef inline double squares(const double* x, const double* y, const double* x_offset,
-                           const double* y_offset, index count) noexcept nogil:
-    """The squared distance between x + x_offset and y + y_offset. Reads exactly `count` values.
-
-    Either both offsets are NULL, or neither is.
-    """
-    cdef index whole = count - count % LANES, k
-    cdef vec total = splat(0), gaps
-    for k from 0 <= k < whole by LANES:
-        gaps = load(x + k) - load(y + k)
-        if x_offset:
-            gaps = gaps + (load(x_offset + k) - load(y_offset + k))
-        total = total + gaps * gaps
-    cdef double result = lanes_sum(total) if whole else 0, gap
-    for k in range(whole, count):
-        gap = x[k] - y[k]
-        if x_offset:
-            gap += x_offset[k] - y_offset[k]
-        result += gap * gap
-    return result
 
 
 cdef inline double total(const double* values, index count) noexcept nogil:
@@ -139,7 +117,7 @@ cdef inline void update(Rule rule, Merge merge, const double* to_a, double* to_b
         update_by(rule, merge, to_a, to_b, weights, count)
 
 
-cdef inline void rekey(Form form, double* row, double trait, const double* traits,
+cdef inline void to_keys(KeyForm form, double* row, double trait, const double* traits,
                        index count) noexcept nogil:
     """Turn a row of squared distances into keys, given its own trait and those of the columns."""
     cdef index k

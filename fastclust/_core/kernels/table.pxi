@@ -5,7 +5,7 @@ from cpython.pycapsule cimport PyCapsule_New
 
 from fastclust._core.kernels cimport (
     centre_distances, cluster_sums, conversion, kdtree_knn, kdtree_radius, kdtree_search,
-    nearest_centres, sweeps, tiles, top_k, transpose, unit_rows,
+    nearest_centres, one_pair, sweeps, tiles, top_k, transpose, unit_rows,
 )
 from fastclust._core.kernels.dispatch cimport Kernels
 
@@ -14,19 +14,20 @@ table.convert = conversion.convert
 table.squared_length = unit_rows.squared_length
 table.unit_rows = unit_rows.unit_rows
 table.tile = tiles.tile
-table.squares = sweeps.squares
+table.squares = one_pair.squares
+table.raw_squares = one_pair.raw_squares
 table.extent = sweeps.extent
 table.first_below = sweeps.first_below
 table.least = sweeps.least
 table.update = sweeps.update
-table.rekey = sweeps.rekey
+table.to_keys = sweeps.to_keys
 table.exclude = sweeps.exclude
 table.fold = sweeps.fold
 table.offer = top_k.offer
 table.mirror = transpose.mirror
 table.total = sweeps.total
 table.measure = centre_distances.measure
-table.judge = nearest_centres.judge
+table.find_nearest_two = nearest_centres.find_nearest_two
 table.label = nearest_centres.label
 table.within = sweeps.within
 table.least_above = sweeps.least_above

@@ -1,7 +1,7 @@
 from libc.stdint cimport uint64_t
 
 from fastclust._core.arrays.float_rows cimport Rows
-from fastclust._core.kernels.dispatch cimport BATCH, NearestTwo, Panels
+from fastclust._core.kernels.dispatch cimport BATCH, NearestTwo, CentrePanels
 from fastclust._core.runtime.arena cimport Arena
 from fastclust._core.runtime.parallel cimport Team, grain_for
 from fastclust._core.runtime.simd cimport index
@@ -9,7 +9,7 @@ from fastclust._core.runtime.simd cimport index
 
 cdef class Centres:
     cdef Arena arena
-    cdef Panels panels
+    cdef CentrePanels panels
     cdef index groups, stride
     cdef uint64_t all_groups
     cdef double* scratch

@@ -34,7 +34,7 @@ cdef class Centres:
         cdef index panels = (count + lanes - 1) // lanes
         cdef index per_group = (panels + MAX_GROUPS - 1) // MAX_GROUPS
         self.arena, self.stride = Arena(), panels * lanes
-        self.panels = Panels(width, is_float32, count, lanes, panels, per_group,
+        self.panels = CentrePanels(width, is_float32, count, lanes, panels, per_group,
                              <char*>self.arena.doubles(panels * width * LINE),
                              self.arena.doubles_of(self.stride, INF))
         self.groups = (panels + per_group - 1) // per_group
@@ -74,7 +74,7 @@ cdef class Centres:
                                NearestTwo* nearest, int worker) noexcept nogil:
         cdef const char* pointers[BATCH]
         row_pointers(rows, ids, count, pointers)
-        kernels().judge(&self.panels, pointers, groups, self.scratch + worker * BATCH * self.stride,
+        kernels().find_nearest_two(&self.panels, pointers, groups, self.scratch + worker * BATCH * self.stride,
                         nearest)
 
 

@@ -187,6 +187,8 @@ def seed(Team team, points, weights, const double[:, ::1] chances):
     cdef Seeder seeder = Seeder()
     cdef index count = len(points), chunk, step
     seeder.team, seeder.arena, seeder.rows = team, Arena(), rows_of(points)
+    if chances.shape[1] > MAX_TRIALS:
+        raise ValueError(f"a centre can have at most {MAX_TRIALS} candidates")
     require_shape(weights, (count,))
     seeder.weights, seeder.trials = weights, chances.shape[1]
     seeder.labels, seeder.squares = np.zeros(count, np.intc), np.full(count, INF)

@@ -73,7 +73,7 @@ cdef class Means:
 
     cdef void clear(self, index cluster) noexcept nogil:
         cdef Total* total = self.total(cluster)
-        total.mass, total.wear, total.count = 0, 0, 0
+        total.mass, total.peak_residual, total.count = 0, 0, 0
         memset(total.residual, 0, self.rows.width * sizeof(double))
 
     cdef int recompute_sums(self) except -1 nogil:
@@ -139,8 +139,8 @@ cdef class Means:
             new = <float>new if self.rows.is_float32 else new
             step, self.centres[cluster, k] = new - self.centres[cluster, k], new
             total.residual[k] -= total.mass * step
-            total.wear, size = max(total.wear, total.mass * fabs(step)), max(size, fabs(new))
-        return total.mass <= 0 or total.wear > CANCELLATION * total.mass * size
+            total.peak_residual, size = max(total.peak_residual, total.mass * fabs(step)), max(size, fabs(new))
+        return total.mass <= 0 or total.peak_residual > CANCELLATION * total.mass * size
 
     cdef int measure(self) except -1 nogil:
         """Fill `measured` with each point's squared distance to its centre."""

@@ -109,7 +109,7 @@ cdef class KdTreeFinder(Finder):
             self.tree.refit()
         else:
             for end in range(2 * self.steps_done, 2 * steps):
-                self.tree.refit_above(self.tree.slots[self.clusters.end_items[end]])
+                self.tree.refit_above(self.tree.slots[self.clusters.merge_ends[end]])
         self.steps_done = steps
         return 0
 
@@ -117,7 +117,7 @@ cdef class KdTreeFinder(Finder):
         """Apply recorded merges. A union takes its heavier half's slot, to stretch boxes least."""
         cdef index step, a, b
         for step in range(self.steps_done + start, self.steps_done + stop):
-            a, b = self.clusters.end_items[2 * step], self.clusters.end_items[2 * step + 1]
+            a, b = self.clusters.merge_ends[2 * step], self.clusters.merge_ends[2 * step + 1]
             if self.centroids.weights[a] > self.centroids.weights[b]:
                 self.tree.slots[a], self.tree.slots[b] = self.tree.slots[b], self.tree.slots[a]
             self.clusters.combine(a, b, step)

@@ -115,7 +115,7 @@ cdef class ScanFinder(Finder):
 
     cdef double square_to_anchor(self, index a) noexcept nogil:
         self.points.locate(a, self.position)
-        return kernels().squares(self.position, self.anchor, NULL, NULL, self.points.width)
+        return kernels().squares(self.position, self.anchor, self.points.width)
 
     cdef double drift(self, index a) noexcept nogil:
         """A cluster's distance from the anchor, plus a bound on the rounding of any distance."""

@@ -49,8 +49,8 @@ cdef class Boruvka(Clusters):
         cdef index edge, a, b
         with nogil:
             for edge in range(self.source.count - 1):
-                a, b = self.end_items[2 * edge], self.end_items[2 * edge + 1]
-                self.height_items[edge] = self.adjusted(a, b, self.source.pair(a, b))
+                a, b = self.merge_ends[2 * edge], self.merge_ends[2 * edge + 1]
+                self.merge_heights[edge] = self.adjusted(a, b, self.source.pair(a, b))
 
     cdef void read_lists(self, index start, index stop) noexcept nogil:
         """Use the neighbour lists to replace the outgoing edges that no longer leave a component.
@@ -109,8 +109,8 @@ cdef class Boruvka(Clusters):
         if a == b:
             return
         cdef index place = a + b - unite(self.sets, a, b)
-        self.end_items[2 * place], self.end_items[2 * place + 1] = point, other
-        self.height_items[place] = length
+        self.merge_ends[2 * place], self.merge_ends[2 * place + 1] = point, other
+        self.merge_heights[place] = length
 
     cdef int join(self) except -1 nogil:
         """Add each component's best edge, and label each point with its new root."""
@@ -157,9 +157,9 @@ cdef class Boruvka(Clusters):
         """Move the last edge to the index of the final root, the only one that holds no edge."""
         cdef index root = find(self.sets, 0), last = self.source.count - 1
         if root < last:
-            self.end_items[2 * root] = self.end_items[2 * last]
-            self.end_items[2 * root + 1] = self.end_items[2 * last + 1]
-            self.height_items[root] = self.height_items[last]
+            self.merge_ends[2 * root] = self.merge_ends[2 * last]
+            self.merge_ends[2 * root + 1] = self.merge_ends[2 * last + 1]
+            self.merge_heights[root] = self.merge_heights[last]
 
 
 cdef inline void read_list(Boruvka self, Lists* lists, index point) noexcept nogil:

@@ -35,7 +35,7 @@ cdef class CoreDistances(KnnGraph):
     cdef int apply(self, index start, index stop, int worker) except -1 nogil:
         cdef index point
         for point in range(start, stop):
-            kernels().rekey(REACH, self.matrix.rows[point], self.cores[point], self.cores,
+            kernels().to_keys(REACH, self.matrix.rows[point], self.cores[point], self.cores,
                             self.count)
         return 0
 

@@ -17,7 +17,7 @@ cdef double SLACK = 1e-12  # Bounds are widened by this fraction, far more than 
 
 
 cdef inline double square(const double* x, const double* y, index width) noexcept nogil:
-    return kernels().squares(x, y, NULL, NULL, width)
+    return kernels().squares(x, y, width)
 
 
 cdef class Balls:

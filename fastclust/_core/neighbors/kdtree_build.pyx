@@ -1,6 +1,8 @@
 """Decides the shape of a kd-tree."""
 
-from fastclust._core.arrays.observations cimport Reader, needs_conversion, read_value, row_address
+from fastclust._core.arrays.observations cimport (
+    Reader, needs_conversion, peek_row, read_value, row_address,
+)
 from fastclust._core.kernels.dispatch cimport MAX_WIDTH
 from fastclust._core.runtime.parallel cimport Task
 from fastclust._core.runtime.simd cimport LINE
@@ -86,19 +88,23 @@ cdef class Splitter:
     cdef index halve(self, Span span) noexcept nogil:
         """Partition a span at a sample's mean, in the column where the sample varies most."""
         cdef Reader reader = self.points.points.reader
-        cdef const double* offsets = self.points.offsets
+        cdef const double* offsets = NULL
+        if self.points.offsets is not None:
+            offsets = self.points.offsets.values
         cdef index* order = self.order
         cdef index width = self.points.width, size = span.stop - span.start
-        cdef index column = 0, middle, i, k
-        cdef double[MAX_WIDTH] first, point, sums, squares
+        cdef index column = 0, middle, i, k, id
+        cdef double[MAX_WIDTH] first, buffer, sums, squares
+        cdef const double* row
         cdef double gap
         self.points.locate(order[span.start], first)
         for k in range(width):
             sums[k] = squares[k] = 0
         for i in range(1, SAMPLE):
-            self.points.locate(order[span.start + i * size // SAMPLE], point)
+            id = order[span.start + i * size // SAMPLE]
+            row = peek_row(&reader, id, 0, width, buffer)
             for k in range(width):
-                gap = point[k] - first[k]
+                gap = (row[k] + offsets[id * width + k] if offsets else row[k]) - first[k]
                 sums[k] += gap
                 squares[k] += gap * gap
         for k in range(width):

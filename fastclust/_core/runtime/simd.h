@@ -149,14 +149,42 @@ template <class V> static inline V multiply_add(V a, V b, V c) { return a * b + 
 
 // x / d, given the rounded 1 / d. A product and one fused correction round as the division does
 // (Markstein, 1990), and take half its time.
-static inline double quotient(double x, double d, double reciprocal) {
 #ifdef __FP_FAST_FMA
-    double estimate = x * reciprocal;
-    return std::fma(std::fma(-estimate, d, x), reciprocal, estimate);
+static inline double quotient(double x, double d, double reciprocal) {
+    return std::fma(std::fma(-d, x * reciprocal, x), reciprocal, x * reciprocal);
+}
+#else
+static inline double quotient(double x, double d, double) { return x / d; }
+#endif
+static inline vec quotients(vec x, double d, double reciprocal) {
+#if defined(X86) && defined(__FMA__)
+    vec estimate = x * reciprocal;
+    return multiply_add(multiply_add(splat(-d), estimate, x), splat(reciprocal), estimate);
 #else
     return x / d;
 #endif
 }
+
+// Loads LANES numbers of any type, as doubles.
+template <class T> static inline vec load_converted(const T* p) {
+    double values[LANES];
+    for (int i = 0; i < LANES; i++) values[i] = p[i];
+    return load(values);
+}
+static inline vec load_converted(const double* p) { return load(p); }
+#if defined(X86) && VECTOR_BYTES == 64
+static inline vec load_converted(const float* p) { return _mm512_cvtps_pd(_mm256_loadu_ps(p)); }
+static inline vec load_converted(const uint8_t* p) {
+    return _mm512_cvtepi32_pd(_mm256_cvtepu8_epi32(_mm_loadu_si64(p)));
+}
+#elif defined(X86) && VECTOR_BYTES == 32
+static inline vec load_converted(const float* p) { return _mm256_cvtps_pd(_mm_loadu_ps(p)); }
+static inline vec load_converted(const uint8_t* p) {
+    int32_t four;
+    memcpy(&four, p, sizeof four);
+    return _mm256_cvtepi32_pd(_mm_cvtepu8_epi32(_mm_cvtsi32_si128(four)));
+}
+#endif
 
 #if defined(X86) && VECTOR_BYTES == 64
 static inline double lanes_min(vec x) { return _mm512_reduce_min_pd(x); }

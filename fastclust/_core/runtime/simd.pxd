@@ -1,6 +1,6 @@
 # The declarations of simd.h, and the types and constants that every module shares.
 
-from libc.stdint cimport uint64_t
+from libc.stdint cimport uint8_t, uint64_t
 
 ctypedef Py_ssize_t index
 
@@ -19,6 +19,9 @@ cdef extern from "simd.h" nogil:
     const double SAFE_HIGH "0x1p400"
 
     vec load(const double*)
+    vec load_converted(const double*)
+    vec load_converted(const float*)
+    vec load_converted(const uint8_t*)
     void store(double*, vec)
     vec splat(double)  # Puts one number in every lane.
     vec splat_lane(const vec*, int)
@@ -38,6 +41,7 @@ cdef extern from "simd.h" nogil:
     vec multiply_add(vec, vec, vec)
     fvec multiply_add(fvec, fvec, fvec)
     double quotient(double, double, double)
+    vec quotients(vec, double, double)
     vec mantissa(vec)
     vec exponent(vec)
     vec power_of_two(vec)
