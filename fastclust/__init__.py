@@ -1,4 +1,34 @@
-"""Exact clustering with SciPy's answers, at sizes where SciPy runs out of memory."""
+"""Exact clustering with SciPy's answers, at sizes where SciPy runs out of memory.
+
+Functions have the names and arguments of SciPy's, and estimators those of scikit-learn's.
+
+Distances
+    `pdist`, `cdist`, `proximity_matrix` and `squareform`.
+Trees
+    `linkage` and `divisive` build a tree. `fcluster`, `cut_tree` and `suggest_cut` cut it,
+    `dendrogram` draws it, and `to_newick` exports it.
+Estimators
+    `KMeans`, `AgglomerativeClustering`, `DBSCAN` and `HDBSCAN` all have `fit` and `predict`.
+    `save` and `load` keep them in files.
+Preparing data and judging clusters
+    `standardize`, `normalize` and `find_outliers` prepare a table. `choose_k` and `suggest_eps`
+    choose parameters, and `silhouette_score` scores the result.
+Raw tables
+    `segment`, like the ``fastclust`` command, turns a table into named segments in one call.
+Settings and subpackages
+    `config` sets the threads, the memory limit and progress reports. `fastclust.plot` draws
+    pictures, and `fastclust.dask` works on Dask arrays.
+
+Examples
+--------
+>>> import fastclust
+>>> marks = [[10], [7], [28], [20], [35]]
+>>> Z = fastclust.linkage(marks, "complete")
+>>> fastclust.fcluster(Z, 2, "maxclust").tolist()
+[2, 2, 1, 2, 1]
+>>> fastclust.AgglomerativeClustering(2, linkage="complete").fit(marks).predict([[30]])
+array([1])
+"""
 
 from . import plot
 from ._utils.config import config, show_config

@@ -42,7 +42,7 @@ class Run(NamedTuple):
 
 
 class KMeans(Estimator):
-    """k-means by Lloyd's algorithm, with scikit-learn's parameters and attributes.
+    """Cluster rows by Lloyd's k-means algorithm, with scikit-learn's parameters and attributes.
 
     Exact bounds skip most of the work, and leave the labels as they would be without them.
     Float32 input is clustered in float32; sums are always in float64.
@@ -50,6 +50,7 @@ class KMeans(Estimator):
     Parameters
     ----------
     n_clusters : int
+        The number of clusters.
     init : {"k-means++", "random"}, array_like of shape (n_clusters, d), or callable
         Greedy k-means++, rows drawn by weight, the centres themselves, or a function
         ``init(X, n_clusters, random_state)`` that returns them.
@@ -57,21 +58,34 @@ class KMeans(Estimator):
         The number of starts, of which the one with the least inertia is kept. "auto" is 10 for
         "random" or a callable, and otherwise 1.
     max_iter : int
+        The most iterations from each start.
     tol : float
         Stop once the centres' squared moves add up to no more than this times the mean variance
         of the columns.
+    verbose : int
+        Has no effect. See `config` for progress reports.
     random_state : int, RandomState, Generator or None
-        A seed gives other starts than in scikit-learn.
-    verbose, copy_x, algorithm
-        Accepted, with no effect. Input is never changed; see `config` for progress.
+        The source of the random starts. A seed gives other starts than in scikit-learn.
+    copy_x : bool
+        Has no effect, because the input is never changed.
+    algorithm : str
+        Accepted for compatibility with scikit-learn, with no effect.
 
     Attributes
     ----------
     cluster_centers_ : ndarray of shape (n_clusters, d)
+        The centre of each cluster.
     labels_ : ndarray of shape (n,)
+        The cluster of each row, from 0.
     inertia_ : float
         The weighted sum of the squared distances from each row to its centre.
     n_iter_ : int
+        The number of iterations from the start that was kept.
+
+    See Also
+    --------
+    choose_k : Recommends a number of clusters.
+    fastclust.dask.KMeans : The same algorithm on a Dask array.
 
     Examples
     --------
@@ -104,7 +118,22 @@ class KMeans(Estimator):
         self.algorithm = algorithm
 
     def fit(self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None) -> KMeans:
-        """Find the centres. Rows of zero weight get a label and have no say."""
+        """Find the centres.
+
+        Parameters
+        ----------
+        X : array_like of shape (n, d)
+            The observations, one in each row.
+        y : object, optional
+            Ignored. It is accepted for scikit-learn's pipelines.
+        sample_weight : array_like of shape (n,), optional
+            Weights of zero or more. A row of zero weight gets a label, but moves no centre.
+
+        Returns
+        -------
+        KMeans
+            This estimator, fitted.
+        """
         table = Table.of(X, "X").as_floats()
         rows, count = table.values, as_count(self.n_clusters, "n_clusters")
         max_iter, tol = as_count(self.max_iter, "max_iter"), as_real(self.tol, "tol")
@@ -161,11 +190,33 @@ class KMeans(Estimator):
         return as_start(start, (count, table.width), table.columns)
 
     def predict(self, X: ArrayLike) -> Array:
-        """The number of the nearest centre to each row; the lowest, if several tie."""
+        """Find the nearest centre to each row.
+
+        Parameters
+        ----------
+        X : array_like of shape (m, d)
+            New rows, with the columns that `fit` saw.
+
+        Returns
+        -------
+        ndarray of shape (m,)
+            The number of each row's centre, or the lowest number if several tie.
+        """
         return nearest_centres(self._new_rows(X), self.cluster_centers_)
 
     def transform(self, X: ArrayLike) -> Array:
-        """The distance from each row to each centre."""
+        """Compute the distance from each row to each centre.
+
+        Parameters
+        ----------
+        X : array_like of shape (m, d)
+            New rows, with the columns that `fit` saw.
+
+        Returns
+        -------
+        ndarray of shape (m, n_clusters)
+            Euclidean distances, in float32 if `X` is.
+        """
         table = self._new_rows(X).as_floats()
         rows, centres = _alike(table, self.cluster_centers_)
         out = np.empty((len(rows), len(centres)), rows.dtype)
@@ -178,12 +229,43 @@ class KMeans(Estimator):
     def fit_transform(
         self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None
     ) -> Array:
+        """Find the centres, and compute the distance from each row to each of them.
+
+        Parameters
+        ----------
+        X : array_like of shape (n, d)
+            The observations, one in each row.
+        y : object, optional
+            Ignored. It is accepted for scikit-learn's pipelines.
+        sample_weight : array_like of shape (n,), optional
+            The weights for `fit`.
+
+        Returns
+        -------
+        ndarray of shape (n, n_clusters)
+            Euclidean distances, in float32 if `X` is.
+        """
         return self.fit(X, y, sample_weight).transform(X)
 
     def score(
         self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None
     ) -> float:
-        """Minus the inertia of these rows about the fitted centres."""
+        """Score how close rows are to the fitted centres. Higher is better.
+
+        Parameters
+        ----------
+        X : array_like of shape (m, d)
+            New rows, with the columns that `fit` saw.
+        y : object, optional
+            Ignored. It is accepted for scikit-learn's pipelines.
+        sample_weight : array_like of shape (m,), optional
+            Weights of zero or more.
+
+        Returns
+        -------
+        float
+            Minus the weighted sum of the squared distances from each row to its nearest centre.
+        """
         rows = self._new_rows(X)
         weights, weight_shift = _as_sample_weights(sample_weight, len(rows))
         squares = np.empty(len(rows))
@@ -191,7 +273,18 @@ class KMeans(Estimator):
         return -unshifted(_total(squares, weights), -2 * shift - weight_shift)
 
     def get_feature_names_out(self, input_features: object = None) -> Array:
-        """Names for the columns of `transform`."""
+        """Name the columns that `transform` returns.
+
+        Parameters
+        ----------
+        input_features : object, optional
+            Ignored. It is accepted for scikit-learn's pipelines.
+
+        Returns
+        -------
+        ndarray of shape (n_clusters,)
+            The strings "kmeans0", "kmeans1" and so on.
+        """
         self._require_fitted()
         return np.array([f"kmeans{i}" for i in range(len(self.cluster_centers_))], dtype=object)
 

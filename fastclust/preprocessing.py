@@ -69,10 +69,20 @@ def standardize(X: ArrayLike, method: str = "zscore") -> Array:
     Parameters
     ----------
     X : array_like of shape (n, d)
+        The observations, one in each row.
     method : {"zscore", "robust"}
         Subtract the mean and divide by the standard deviation; or subtract the median and divide
         by the interquartile range, which outliers do not inflate. Where that range is zero, the
         standard deviation stands in. A constant column becomes zeros.
+
+    Returns
+    -------
+    ndarray of shape (n, d)
+        A new array, in float32 if `X` is.
+
+    See Also
+    --------
+    normalize : Scales the rows instead.
 
     Examples
     --------
@@ -94,6 +104,20 @@ def normalize(X: ArrayLike) -> Array:
     """Scale each row to unit Euclidean length, so that only its proportions count.
 
     A row of zeros stays as it is.
+
+    Parameters
+    ----------
+    X : array_like of shape (n, d)
+        The observations, one in each row.
+
+    Returns
+    -------
+    ndarray of shape (n, d)
+        A new array, in float32 if `X` is.
+
+    See Also
+    --------
+    standardize : Scales the columns instead.
 
     Examples
     --------
@@ -119,9 +143,21 @@ def find_outliers(X: ArrayLike, threshold: float = 3.0) -> Array:
     all distances by `threshold` times their spread. At most a quarter of the rows can be marked,
     and a group of over 5% that lies far out in a column is taken for part of the bulk.
 
+    Parameters
+    ----------
+    X : array_like of shape (n, d)
+        The observations, one in each row.
+    threshold : float
+        How many spreads beyond the upper quartile an outlier lies. Larger values mark fewer rows.
+
     Returns
     -------
     ndarray of bool, of shape (n,)
+        True for each outlier.
+
+    See Also
+    --------
+    HDBSCAN : Scores outliers by local density, in `outlier_scores_`.
 
     Examples
     --------

@@ -44,7 +44,7 @@ WEAK = 0.25  # Kaufman and Rousseeuw's silhouette for "no substantial structure"
 
 @dataclass(frozen=True)
 class KChoice:
-    """What `choose_k` found. Print it for the table and the verdict.
+    """The result of `choose_k`. Print it for the table and the recommendation.
 
     Attributes
     ----------
@@ -57,10 +57,22 @@ class KChoice:
     best_k : int or None
         The eligible k with the highest silhouette; None if no k is eligible.
     reason : str
+        The recommendation, in words.
     labels : dict
         The labels for each k.
     linkage_matrix : ndarray or None
         The tree that was cut, unless the method was k-means.
+
+    See Also
+    --------
+    choose_k : Returns a choice.
+    fastclust.plot.elbow, fastclust.plot.scores : Draw its table.
+
+    Examples
+    --------
+    >>> choice = choose_k([[0], [1], [10], [11], [20], [21]], [2, 3], "ward")
+    >>> choice.labels[choice.best_k]
+    array([0, 0, 1, 1, 2, 2])
     """
 
     table: Array
@@ -101,9 +113,11 @@ def choose_k(
     Parameters
     ----------
     X : array_like of shape (n, d)
+        The observations, one in each row.
     ks : iterable of int
-        From 2 to n - 1.
-    method : "kmeans" or a method of `linkage`
+        The numbers of clusters to try, each from 2 to n - 1.
+    method : str
+        Either "kmeans" or a method of `linkage`.
     metric : str or callable
         For a linkage and the silhouette. Inertia and the other scores are Euclidean.
     min_share : float
@@ -112,6 +126,16 @@ def choose_k(
         Take the silhouettes within a random sample of rows, since their time is quadratic.
     random_state : int, RandomState, Generator or None
         For k-means and the sample.
+
+    Returns
+    -------
+    KChoice
+        The scores and labels for each k, and the recommended `best_k`.
+
+    See Also
+    --------
+    suggest_cut : Chooses from the heights of a tree alone.
+    fastclust.plot.elbow, fastclust.plot.scores : Draw the result.
 
     Examples
     --------

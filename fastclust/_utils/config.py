@@ -57,6 +57,15 @@ def config(
         True shows a tqdm bar on long calls, and needs the ``progress`` extra. A callable gets
         ``(stage, fraction)`` on the calling thread, and cancels the call by raising.
 
+    Yields
+    ------
+    None
+        The settings hold until the block ends.
+
+    See Also
+    --------
+    show_config : Prints the current settings.
+
     Examples
     --------
     >>> import fastclust
@@ -111,6 +120,19 @@ def show_config() -> None:
     """Print the versions, the instruction set in use and the current settings.
 
     Set ``FASTCLUST_ISA`` to ``baseline`` or ``avx2`` before import to force a lower set.
+
+    See Also
+    --------
+    config : Changes the settings.
+
+    Examples
+    --------
+    >>> with config(threads=1, memory_limit=1_000_000):
+    ...     show_config()  # doctest: +ELLIPSIS
+    fastclust ..., NumPy ...
+    instruction set: ...
+    threads: 1
+    memory limit: 1,000,000 bytes
     """
     print(f"fastclust {__version__}, NumPy {np.__version__}")
     print(

@@ -36,9 +36,33 @@ class Estimator(MetadataRouting):
         return {name: p.default for name, p in inspect.signature(cls).parameters.items()}
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """Return the parameters of the constructor.
+
+        Parameters
+        ----------
+        deep : bool
+            Has no effect, because no parameter is itself an estimator.
+
+        Returns
+        -------
+        dict
+            The current value of each parameter, by name.
+        """
         return {name: getattr(self, name) for name in self._defaults()}
 
     def set_params(self: E, **params: Any) -> E:
+        """Change parameters of the constructor. The next `fit` checks their values.
+
+        Parameters
+        ----------
+        **params
+            The new values, by name.
+
+        Returns
+        -------
+        Estimator
+            This estimator.
+        """
         known = self._defaults()
         for name in params:
             if name not in known:
@@ -65,7 +89,22 @@ class Estimator(MetadataRouting):
         raise NotImplementedError
 
     def fit_predict(self, X: ArrayLike, y: object = None, **fit_params: Any) -> Array:
-        """Fit, and return `labels_`."""
+        """Fit the estimator, and return the cluster of each row.
+
+        Parameters
+        ----------
+        X : array_like
+            The data, as for `fit`.
+        y : object, optional
+            Ignored. It is accepted for scikit-learn's pipelines.
+        **fit_params
+            Other arguments of `fit`, such as `sample_weight` where it takes one.
+
+        Returns
+        -------
+        array of shape (n,)
+            The new `labels_`.
+        """
         return self.fit(X, y, **fit_params).labels_
 
     def _remember_columns(self, columns: ColumnNames, width: int) -> None:

@@ -36,17 +36,27 @@ class RequestSetter:
         if method is None or inspect.signature(method).parameters.keys() <= {"self", "X", "y"}:
             raise AttributeError(f"{kind.__name__!r} object has no attribute {self.name!r}")
 
-        def set_request(estimator: E, /, **requests: bool | str | None) -> E:
-            """Say which metadata scikit-learn should pass to the method, and return the estimator.
+        name = self.name
 
-            Each keyword names an argument, such as `sample_weight`. Its value is True to pass it,
-            False to withhold it, None to refuse it, or the name under which it will be given.
+        def set_request(self: E, /, **requests: bool | str | None) -> E:
+            """Say which metadata scikit-learn should pass to the method.
+
+            Parameters
+            ----------
+            **requests : bool, str or None
+                Each keyword names an argument, such as `sample_weight`. Its value is True to pass
+                it, False to withhold it, None to refuse it, or the name under which it is given.
+
+            Returns
+            -------
+            Estimator
+                This estimator.
             """
-            stand_in = _stand_in(estimator)
-            stand_in._metadata_request = estimator.get_metadata_routing()
-            getattr(stand_in, self.name)(**requests)
-            estimator._metadata_request = stand_in._metadata_request
-            return estimator
+            stand_in = _stand_in(self)
+            stand_in._metadata_request = self.get_metadata_routing()
+            getattr(stand_in, name)(**requests)
+            self._metadata_request = stand_in._metadata_request
+            return self
 
         return set_request if estimator is None else MethodType(set_request, estimator)
 

@@ -31,6 +31,11 @@ def predict(model: Any, X: Any) -> da.Array:
     Dask array of shape (n,)
         The label of each row. Computing it takes one pass over `X`.
 
+    See Also
+    --------
+    KMeans : Fits a model on the Dask array itself.
+    fastclust.load : Reads a saved model.
+
     Examples
     --------
     >>> import fastclust

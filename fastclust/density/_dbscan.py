@@ -32,7 +32,7 @@ PAIR_COST = 0.5  # nanoseconds for each pair, beside its distance
 
 
 class DBSCAN(NeighbourEstimator):
-    """Clusters of rows that have many close neighbours, with scikit-learn's parameters and labels.
+    """Cluster rows that have many close neighbours, with scikit-learn's parameters and labels.
 
     A core row has at least `min_samples` rows within `eps`, itself included. Core rows within
     `eps` of each other share a cluster. Any other row takes the lowest label among the core rows
@@ -41,25 +41,31 @@ class DBSCAN(NeighbourEstimator):
     Parameters
     ----------
     eps : float
-        See `suggest_eps`.
+        The radius of a neighbourhood. `suggest_eps` chooses one from the data.
     min_samples : int
+        The number of rows, including the row itself, that a core row has within `eps`.
     metric : str or callable
         Any metric of `pdist`, or "precomputed".
     metric_params : dict, optional
-        Options of the metric.
+        The options of the metric.
+    algorithm, leaf_size : object
+        Accepted for compatibility with scikit-learn, with no effect.
     p : float, optional
-        Minkowski's exponent.
+        The exponent of the Minkowski metric.
     n_jobs : int, optional
         The number of threads. None and -1 mean the default; see `config`.
-    algorithm, leaf_size
-        Accepted, with no effect.
 
     Attributes
     ----------
     labels_ : ndarray of shape (n,)
+        The cluster of each row, from 0, or -1 for noise.
     core_sample_indices_ : ndarray
-    components_ : ndarray
-        The core rows. Under "precomputed" it is not kept, since it would copy the matrix.
+        The numbers of the core rows, in ascending order.
+
+    See Also
+    --------
+    suggest_eps : Chooses the radius.
+    HDBSCAN : Finds clusters of different densities, and needs no radius.
 
     References
     ----------
@@ -95,7 +101,22 @@ class DBSCAN(NeighbourEstimator):
         self.n_jobs = n_jobs
 
     def fit(self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None) -> DBSCAN:
-        """Cluster the rows. A row counts as `sample_weight` rows, which may be zero or less."""
+        """Cluster the rows.
+
+        Parameters
+        ----------
+        X : array_like of shape (n, d)
+            The observations, or their square distance matrix under ``metric="precomputed"``.
+        y : object, optional
+            Ignored. It is accepted for scikit-learn's pipelines.
+        sample_weight : array_like of shape (n,), optional
+            How much each row counts toward `min_samples`. A weight may be zero or negative.
+
+        Returns
+        -------
+        DBSCAN
+            This estimator, fitted.
+        """
         eps = as_real(self.eps, "eps", positive=True)
         enough, data = as_count(self.min_samples, "min_samples"), training_data(X, self.metric)
         options = as_options(self.metric_params, "metric_params")
@@ -116,12 +137,25 @@ class DBSCAN(NeighbourEstimator):
 
     @property
     def components_(self) -> Array:
+        """The core rows, read-only. They are not kept under ``metric="precomputed"``."""
         if self._metric == "precomputed":
             raise AttributeError("components_ is not kept; use X[model.core_sample_indices_]")
         return read_only(self._known)
 
     def predict(self, X: ArrayLike) -> Array:
-        """The cluster of the nearest core row, if that is within `eps`; and otherwise -1."""
+        """Give each new row the cluster of the nearest core row, if that is within `eps`.
+
+        Parameters
+        ----------
+        X : array_like of shape (m, d)
+            New rows, with the columns that `fit` saw. Under ``metric="precomputed"``, their
+            distances to the n training rows, of shape (m, n).
+
+        Returns
+        -------
+        ndarray of shape (m,)
+            The cluster of each row, or -1 for noise.
+        """
         self._require_fitted()
         with jobs(self.n_jobs):
             nearest, (distances, _) = self._nearest(X, within=self._eps)

@@ -24,9 +24,31 @@ TAIL = 0.01  # the share of the farthest rows that the knee ignores
 def k_distances(
     X: ArrayLike, min_samples: int = 5, *, metric: Metric = "euclidean", **options: Any
 ) -> Floats:
-    """For each row, the least `eps` that makes it a core row of `DBSCAN`, up to rounding.
+    """Compute the distance from each row to its k-th nearest row, where k is `min_samples`.
 
-    That is the distance to its neighbour number `min_samples`, counting itself as the first.
+    The row itself counts as the first. Up to rounding, this distance is the least `eps` that makes
+    the row a core row of `DBSCAN`.
+
+    Parameters
+    ----------
+    X : array_like of shape (n, d)
+        The observations, or their square distance matrix under ``metric="precomputed"``.
+    min_samples : int
+        The number of rows, including the row itself, that a core row has within `eps`.
+    metric : str or callable
+        Any metric of `pdist`, or "precomputed".
+    **options
+        The options of the metric.
+
+    Returns
+    -------
+    ndarray of shape (n,)
+        The distances, in the order of the rows.
+
+    See Also
+    --------
+    suggest_eps : Finds the knee of the sorted distances.
+    fastclust.plot.k_distance : Draws them.
 
     Examples
     --------
@@ -47,10 +69,31 @@ def k_distances(
 def suggest_eps(
     X: ArrayLike, min_samples: int = 5, *, metric: Metric = "euclidean", **options: Any
 ) -> float:
-    """The `eps` at the knee of the sorted `k_distances`, where dense rows give way to sparse ones.
+    """Suggest a radius for `DBSCAN`, at the knee of the sorted `k_distances`.
 
-    The knee is the point farthest below the chord of the curve. The farthest 1% of the rows are
-    left out of it, so that one outlier does not decide. `fastclust.plot.k_distance` draws it.
+    The knee, where dense rows give way to sparse ones, is the point farthest below the chord of the
+    curve. The farthest 1% of the rows are left out, so that one outlier does not decide.
+
+    Parameters
+    ----------
+    X : array_like of shape (n, d)
+        The observations, or their square distance matrix under ``metric="precomputed"``.
+    min_samples : int
+        The number of rows, including the row itself, that a core row has within `eps`.
+    metric : str or callable
+        Any metric of `pdist`, or "precomputed".
+    **options
+        The options of the metric.
+
+    Returns
+    -------
+    float
+        A positive, finite value for `eps`.
+
+    See Also
+    --------
+    k_distances : The distances that make the curve.
+    fastclust.plot.k_distance : Draws the curve and its knee.
 
     Examples
     --------

@@ -34,7 +34,7 @@ PAIR_COST = 2  # nanoseconds for each pair, beside its distance
 
 
 class HDBSCAN(NeighbourEstimator):
-    """The most persistent clusters over all densities, with scikit-learn's parameters.
+    """Find the clusters that persist longest over all densities, with scikit-learn's parameters.
 
     The spanning tree is exact. Merges at one height happen together, so the partition does not
     depend on the order of the rows; where heights tie, it can differ from scikit-learn's.
@@ -42,37 +42,42 @@ class HDBSCAN(NeighbourEstimator):
     Parameters
     ----------
     min_cluster_size : int
+        The fewest rows that make a cluster. It must be at least 2.
     min_samples : int, optional
-        A row's core distance is to its neighbour of this number, counting itself as the first.
-        The default is `min_cluster_size`.
+        The number of rows, including the row itself, that must lie within its core distance.
+        Larger values label more rows as noise. The default is `min_cluster_size`.
     cluster_selection_epsilon : float
         Clusters that split apart at a smaller distance stay together, if they fit in
         `max_cluster_size`.
     max_cluster_size : int, optional
         No cluster has more rows than this, whatever the other options are.
     metric : str or callable
-        Any metric of `pdist`, with its options in `metric_params`; or "precomputed".
+        Any metric of `pdist`, or "precomputed".
+    metric_params : dict, optional
+        The options of the metric.
     alpha : float
         Distances, but not core distances, are divided by it.
+    algorithm, leaf_size : object
+        Accepted for compatibility with scikit-learn, with no effect.
+    n_jobs : int, optional
+        The number of threads. None and -1 mean the default; see `config`.
     cluster_selection_method : {"eom", "leaf"}
         By excess of mass, or the leaves of the condensed tree.
     allow_single_cluster : bool
         Whether the root of the condensed tree may be selected, as the only cluster.
     store_centers : {"centroid", "medoid", "both"}, optional
         Also keep `centroids_` or `medoids_`, weighted by `probabilities_`.
-    n_jobs : int, optional
-        The number of threads. None and -1 mean the default; see `config`.
-    algorithm, leaf_size, copy
-        Accepted, with no effect.
+    copy : bool
+        Has no effect, because the input is never changed.
 
     Attributes
     ----------
     labels_ : ndarray of shape (n,)
-        Noise is -1.
+        The cluster of each row, from 0, or -1 for noise.
     probabilities_ : ndarray of shape (n,)
         How long each row stays in its cluster, from 0 to 1.
     outlier_scores_ : ndarray of shape (n,)
-        GLOSH, from 0 to 1.
+        The GLOSH outlier score of each row, from 0 to 1. Higher is more outlying.
     condensed_tree_ : structured ndarray
         Each ``child`` leaves its ``parent`` at ``lambda_val``, 1 / distance, with ``child_size``
         rows. Nodes under n are rows, and n is the root. See `fastclust.plot.condensed_tree`.
@@ -80,6 +85,13 @@ class HDBSCAN(NeighbourEstimator):
         The node of that tree that each label stands for.
     linkage_matrix_ : ndarray of shape (n - 1, 4)
         Single linkage under mutual reachability.
+    centroids_, medoids_ : ndarray of shape (number of clusters, d)
+        The centres that `store_centers` asked for.
+
+    See Also
+    --------
+    DBSCAN : Clusters at one density.
+    fastclust.plot.condensed_tree : Draws the tree and the selected clusters.
 
     Notes
     -----
@@ -143,7 +155,20 @@ class HDBSCAN(NeighbourEstimator):
         self.copy = copy
 
     def fit(self, X: ArrayLike, y: object = None) -> HDBSCAN:
-        """Cluster the rows."""
+        """Cluster the rows.
+
+        Parameters
+        ----------
+        X : array_like of shape (n, d)
+            The observations, or their square distance matrix under ``metric="precomputed"``.
+        y : object, optional
+            Ignored. It is accepted for scikit-learn's pipelines.
+
+        Returns
+        -------
+        HDBSCAN
+            This estimator, fitted.
+        """
         least = as_count(self.min_cluster_size, "min_cluster_size", least=2)
         rank = least if self.min_samples is None else as_count(self.min_samples, "min_samples")
         alpha = as_real(self.alpha, "alpha", positive=True)
@@ -202,10 +227,22 @@ class HDBSCAN(NeighbourEstimator):
         return medoid
 
     def predict(self, X: ArrayLike) -> Array:
-        """The cluster of the nearest training row, if a new row would be dense enough to join it.
+        """Give each new row the cluster of the nearest training row, if it is dense enough to join.
 
-        It must reach that row, by their distance and its own core distance among the training
-        rows, before the cluster splits from its parent. Training rows keep their labels.
+        A new row joins if both its distance to that row and its own core distance among the
+        training rows are within the distance at which the cluster splits from its parent.
+        Training rows keep their labels.
+
+        Parameters
+        ----------
+        X : array_like of shape (m, d)
+            New rows, with the columns that `fit` saw. Under ``metric="precomputed"``, their
+            distances to the n training rows, of shape (m, n).
+
+        Returns
+        -------
+        ndarray of shape (m,)
+            The cluster of each row, or -1 for noise.
         """
         self._require_fitted()
         with jobs(self.n_jobs):
@@ -216,7 +253,20 @@ class HDBSCAN(NeighbourEstimator):
         return np.where((levels >= self._least_levels[labels]) | (distances == 0), labels, -1)
 
     def dbscan_clustering(self, cut_distance: float, min_cluster_size: int = 5) -> Array:
-        """Labels for a cut under `cut_distance`: DBSCAN's clusters, with no border rows."""
+        """Cut the fitted tree at one distance, which gives DBSCAN's clusters without border rows.
+
+        Parameters
+        ----------
+        cut_distance : float
+            Rows are joined where their mutual reachability distance is under this.
+        min_cluster_size : int
+            Groups with fewer rows are noise.
+
+        Returns
+        -------
+        ndarray of shape (n,)
+            The cluster of each training row, or -1 for noise.
+        """
         self._require_fitted()
         groups = cut_tree(self.linkage_matrix_, height=as_real(cut_distance, "cut_distance"))[:, 0]
         large = np.bincount(groups) >= as_count(min_cluster_size, "min_cluster_size")

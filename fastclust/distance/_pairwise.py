@@ -30,12 +30,12 @@ FLOAT64 = np.dtype(np.float64)
 def pdist(
     X: ArrayLike, metric: Metric = "euclidean", *, out: Floats | None = None, **kwargs: Any
 ) -> Floats:
-    """The distance between each pair of rows, as a condensed matrix.
+    """Compute the distance between each pair of rows, as a condensed matrix.
 
     Parameters
     ----------
     X : array_like of shape (n, d)
-        Finite observations, one a row.
+        The observations, one in each row. They must be finite numbers, unless `metric` is callable.
     metric : str or callable
         One of braycurtis, canberra, chebyshev, cityblock (or manhattan), correlation, cosine,
         euclidean, hamming, haversine, jaccard, mahalanobis, minkowski, seuclidean and
@@ -51,6 +51,11 @@ def pdist(
     -------
     ndarray of shape (n * (n - 1) / 2,)
         The pairs (0, 1), (0, 2), ..., (1, 2), ... in that order.
+
+    See Also
+    --------
+    cdist : The distances between two tables.
+    proximity_matrix : The same distances as a square matrix.
 
     Examples
     --------
@@ -74,10 +79,31 @@ def cdist(
     out: Floats | None = None,
     **kwargs: Any,
 ) -> Floats:
-    """The distance from each row of `XA` to each row of `XB`, of shape (len(XA), len(XB)).
+    """Compute the distance from each row of one table to each row of another.
 
-    The other arguments are those of `pdist`. Seuclidean and mahalanobis distance take their
-    default variances from both tables together.
+    Seuclidean and mahalanobis distance take their default variances from both tables together.
+
+    Parameters
+    ----------
+    XA : array_like of shape (m, d)
+        The first table of observations.
+    XB : array_like of shape (n, d)
+        The second table, with the same columns in the same order.
+    metric : str or callable
+        Any metric of `pdist`.
+    out : ndarray, optional
+        A C-contiguous float64 array to fill, which may be memory-mapped.
+    **kwargs
+        The options of the metric, as for `pdist`.
+
+    Returns
+    -------
+    ndarray of shape (m, n)
+        Entry (i, j) is the distance from ``XA[i]`` to ``XB[j]``.
+
+    See Also
+    --------
+    pdist : The distances within one table.
 
     Examples
     --------
@@ -100,9 +126,27 @@ def cdist(
 def proximity_matrix(
     X: ArrayLike, metric: Metric = "euclidean", *, out: Floats | None = None, **kwargs: Any
 ) -> Floats:
-    """The distance between each pair of rows, as a symmetric n x n matrix with a zero diagonal.
+    """Compute the distance between each pair of rows, as a square matrix.
 
-    The arguments are those of `pdist`.
+    Parameters
+    ----------
+    X : array_like of shape (n, d)
+        The observations, one in each row.
+    metric : str or callable
+        Any metric of `pdist`.
+    out : ndarray, optional
+        A C-contiguous float64 array to fill, which may be memory-mapped.
+    **kwargs
+        The options of the metric, as for `pdist`.
+
+    Returns
+    -------
+    ndarray of shape (n, n)
+        A symmetric matrix with a zero diagonal.
+
+    See Also
+    --------
+    pdist : The same distances in half the memory.
 
     Examples
     --------

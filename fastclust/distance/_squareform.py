@@ -35,6 +35,16 @@ def squareform(X: ArrayLike, force: str = "no", checks: bool = True) -> Array:
     checks : bool
         Refuse a square matrix that is not symmetric or whose diagonal is not zero.
 
+    Returns
+    -------
+    ndarray
+        The matrix in the other form: of shape (n, n), or of shape (n * (n - 1) / 2,).
+
+    See Also
+    --------
+    pdist : Computes a condensed matrix.
+    proximity_matrix : Computes a square one.
+
     Examples
     --------
     >>> squareform([3, 18, 21])

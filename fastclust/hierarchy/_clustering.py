@@ -20,29 +20,42 @@ if TYPE_CHECKING:
 
 
 class AgglomerativeClustering(NeighbourEstimator):
-    """`linkage` and a cut, with scikit-learn's parameters, attributes and label numbers.
+    """Cluster rows by `linkage` and a cut, with scikit-learn's parameters and label numbers.
 
     Parameters
     ----------
     n_clusters : int or None
+        The number of clusters, or None to cut at `distance_threshold`.
     metric : str or callable
         Any metric of `pdist`, or "precomputed", which every linkage takes.
-    linkage : {"ward", "complete", "average", "single", "weighted", "centroid", "median"}
-    distance_threshold : float, optional
-        Merges at or above this height are not made. Needs ``n_clusters=None``.
+    memory : object, optional
+        Accepted for compatibility with scikit-learn, with no effect.
     connectivity : None
         Not supported.
-    memory, compute_full_tree, compute_distances
-        Accepted, with no effect: the whole tree and its heights are always kept.
+    compute_full_tree : bool or "auto"
+        Has no effect, because the whole tree is always built.
+    linkage : {"ward", "complete", "average", "single", "weighted", "centroid", "median"}
+        The method, as for `fastclust.linkage`.
+    distance_threshold : float, optional
+        Merges at or above this height are not made. Needs ``n_clusters=None``.
+    compute_distances : bool
+        Has no effect, because the heights are always kept.
 
     Attributes
     ----------
     labels_ : ndarray of shape (n,)
+        The cluster of each row, from 0.
     linkage_matrix_ : ndarray of shape (n - 1, 4)
-        For `dendrogram` and the other functions on trees.
-    children_, distances_ : ndarray
-        Its first two columns, and its third.
-    n_clusters_, n_leaves_, n_connected_components_ : int
+        The whole tree, for `dendrogram` and the other functions on trees.
+    n_leaves_ : int
+        The number of rows.
+    n_connected_components_ : int
+        Always 1.
+
+    See Also
+    --------
+    linkage : Builds the tree alone.
+    choose_k : Recommends a number of clusters.
 
     Examples
     --------
@@ -75,7 +88,22 @@ class AgglomerativeClustering(NeighbourEstimator):
     def fit(
         self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None
     ) -> AgglomerativeClustering:
-        """Build the tree and cut it. Weights must be positive."""
+        """Build the tree and cut it.
+
+        Parameters
+        ----------
+        X : array_like of shape (n, d)
+            The observations, or their square distance matrix under ``metric="precomputed"``.
+        y : object, optional
+            Ignored. It is accepted for scikit-learn's pipelines.
+        sample_weight : array_like of shape (n,), optional
+            Positive weights, which give the heights that repeating the rows would.
+
+        Returns
+        -------
+        AgglomerativeClustering
+            This estimator, fitted.
+        """
         if self.connectivity is not None:
             raise NotImplementedError(
                 "connectivity is not supported; use scikit-learn's AgglomerativeClustering for it"
@@ -94,22 +122,37 @@ class AgglomerativeClustering(NeighbourEstimator):
 
     @property
     def children_(self) -> Indices:
+        """The two clusters that each merge joins, as integers of shape (n - 1, 2)."""
         return self.linkage_matrix_[:, :2].astype(np.intp)
 
     @property
     def distances_(self) -> Floats:
+        """The height of each merge, of shape (n - 1,)."""
         return self.linkage_matrix_[:, 2]
 
     @property
     def n_clusters_(self) -> int:
+        """The number of clusters in `labels_`."""
         return int(self.labels_.max()) + 1
 
     def cut(
         self, n_clusters: int | None = None, *, distance_threshold: float | None = None
     ) -> Indices:
-        """Cut the fitted tree again, and return the new `labels_`.
+        """Cut the fitted tree again, without rebuilding it.
 
         The model becomes what a fit with these parameters would have given.
+
+        Parameters
+        ----------
+        n_clusters : int, optional
+            The number of clusters.
+        distance_threshold : float, optional
+            Merges at or above this height are not made. Give exactly one of the two arguments.
+
+        Returns
+        -------
+        ndarray of shape (n,)
+            The new `labels_`.
         """
         self._require_fitted()
         _check_cut(n_clusters, distance_threshold, self.n_leaves_)
@@ -118,7 +161,19 @@ class AgglomerativeClustering(NeighbourEstimator):
         return self.labels_
 
     def predict(self, X: ArrayLike) -> Array:
-        """The label of the nearest training row. Under "precomputed", `X` is distances to those."""
+        """Give each new row the label of the nearest training row.
+
+        Parameters
+        ----------
+        X : array_like of shape (m, d)
+            New rows, with the columns that `fit` saw. Under ``metric="precomputed"``, their
+            distances to the n training rows, of shape (m, n).
+
+        Returns
+        -------
+        ndarray of shape (m,)
+            The cluster of each row.
+        """
         nearest, _ = self._nearest(X)
         return self._labels_of_known_rows().take(nearest)
 

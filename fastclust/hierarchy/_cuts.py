@@ -59,6 +59,11 @@ def fcluster(
     ndarray of shape (n,)
         The int32 label of each observation.
 
+    See Also
+    --------
+    cut_tree : Cuts into exactly k groups.
+    suggest_cut : Suggests a threshold.
+
     Examples
     --------
     >>> from fastclust import linkage
@@ -127,7 +132,33 @@ def fclusterdata(
     method: str = "single",
     R: ArrayLike | None = None,
 ) -> Array:
-    """Run `linkage` on the rows of `X`, and `fcluster` on its tree. The arguments are theirs.
+    """Build a tree with `linkage`, and cut it with `fcluster`.
+
+    Parameters
+    ----------
+    X : array_like of shape (n, d)
+        The observations, or their square distance matrix under ``metric="precomputed"``.
+    t : float
+        A threshold, or for the maxclust criteria the most clusters allowed.
+    criterion : {"inconsistent", "distance", "maxclust"}
+        What `t` limits, as for `fcluster`.
+    metric : str or callable
+        Any metric of `pdist`, or "precomputed".
+    depth : int
+        The depth for `inconsistent`, if `R` is not given.
+    method : str
+        Any method of `linkage`.
+    R : array_like of shape (n - 1, 4), optional
+        The result of `inconsistent`.
+
+    Returns
+    -------
+    ndarray of shape (n,)
+        The int32 label of each observation, from 1.
+
+    See Also
+    --------
+    linkage, fcluster : The two steps, which let you cut one tree several times.
 
     Examples
     --------
@@ -161,6 +192,10 @@ def cut_tree(
     ndarray of shape (n, number of cuts)
         Labels from 0, in order of first appearance. With neither argument there is a column for
         each k from n down to 1.
+
+    See Also
+    --------
+    fcluster : Cuts by other criteria, and never separates tied merges.
 
     Examples
     --------
@@ -201,17 +236,41 @@ def _merges_for(tree: Tree, n_clusters: Any) -> int:
 
 
 class Cut(NamedTuple):
-    """A height at which to cut a tree, and the number of clusters that it gives."""
+    """A height at which to cut a tree, and the number of clusters that it gives.
+
+    Attributes
+    ----------
+    threshold : float
+        The height, for ``fcluster(Z, threshold, "distance")``.
+    n_clusters : int
+        The number of clusters under that height.
+
+    See Also
+    --------
+    suggest_cut : Returns a cut.
+
+    Examples
+    --------
+    >>> from fastclust import linkage
+    >>> threshold, n_clusters = suggest_cut(linkage([[0], [1], [10]]))
+    >>> threshold, n_clusters
+    (5.0, 2)
+    """
 
     threshold: float
     n_clusters: int
 
 
 def suggest_cut(Z: ArrayLike) -> Cut:
-    """The cut through the middle of the tallest stretch of the dendrogram that has no merge.
+    """Suggest a cut through the middle of the largest gap between successive merge heights.
 
-    Of equal stretches the highest wins. The stretch under the first merge, where each observation
-    is alone, counts only if there is no other.
+    Of equal gaps the highest wins. The gap under the first merge, where each observation is alone,
+    counts only if there is no other.
+
+    Parameters
+    ----------
+    Z : array_like of shape (n - 1, 4)
+        A linkage matrix.
 
     Returns
     -------
@@ -219,6 +278,11 @@ def suggest_cut(Z: ArrayLike) -> Cut:
         For ``fcluster(Z, threshold, "distance")`` and ``dendrogram(Z, cut=threshold)``.
     n_clusters : int
         The number of clusters under it.
+
+    See Also
+    --------
+    fcluster : Makes the cut.
+    choose_k : Chooses the number of clusters by their scores.
 
     Examples
     --------

@@ -57,7 +57,9 @@ def dendrogram(
     ----------
     Z : array_like of shape (n - 1, 4)
         A linkage matrix.
-    p, truncate_mode
+    p : int
+        How much of the tree `truncate_mode` keeps.
+    truncate_mode : {"lastp", "level"}, optional
         With "lastp", show the last `p` clusters as leaves. With "level", show the merges that are
         at most `p` levels under the root.
     color_threshold : float, optional
@@ -75,7 +77,7 @@ def dendrogram(
     no_plot, no_labels : bool
         Draw nothing, which needs no matplotlib; or draw no leaf labels.
     leaf_font_size, leaf_rotation : float, optional
-        In points and degrees. By default they suit the room that there is.
+        In points and degrees. By default they are chosen to fit the axes.
     leaf_label_func : callable, optional
         Gives the label of a leaf from its cluster number.
     show_contracted : bool
@@ -96,6 +98,11 @@ def dendrogram(
         For each link, its four corners in "icoord" and "dcoord", and "color_list". For each leaf
         from left to right, its cluster number in "leaves", its label in "ivl", and
         "leaves_color_list". Leaf i is at 10 i + 5.
+
+    See Also
+    --------
+    leaves_list : The order of the leaves alone.
+    optimal_leaf_ordering : Puts similar leaves next to each other.
 
     Examples
     --------

@@ -28,19 +28,25 @@ SPLIT_COST = 2  # nanoseconds for each pair, beside its distance
 def divisive(X: ArrayLike, metric: Metric | None = None) -> Floats:
     """Cluster observations top-down, as DIANA does.
 
-    The widest cluster splits. Its most remote member, by mean distance to the others, starts a
-    splinter group. Then, one at a time, the member who is nearest to that group by the widest
-    margin over the rest joins it, until nobody is nearer to it. Ties go to the lowest row.
+    The cluster with the largest diameter splits. The member with the greatest mean distance to the
+    others starts a splinter group. Members that are on average nearer to that group than to the
+    rest then join it one at a time, the largest difference first. Ties go to the lowest row.
 
     Parameters
     ----------
-    X, metric
-        The observations or their distances, as for `linkage`.
+    X : array_like
+        The observations or their distances, in any form that `linkage` takes.
+    metric : str or callable, default "euclidean"
+        Any metric of `pdist`, or "precomputed", as for `linkage`.
 
     Returns
     -------
     ndarray of shape (n - 1, 4)
         A linkage matrix, whose last row is the first split. A cluster's height is its diameter.
+
+    See Also
+    --------
+    linkage : Builds a tree bottom-up.
 
     References
     ----------

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 def is_valid_linkage(
     Z: ArrayLike, warning: bool = False, throw: bool = False, name: str | None = None
 ) -> bool:
-    """Whether `Z` is a float64 linkage matrix.
+    """Check whether `Z` is a float64 linkage matrix.
 
     Each row must merge two clusters that exist and are not merged yet, at a height of zero or
     more, and give the size of their union. Shape (0, 4) is the tree of one observation.
@@ -37,6 +37,15 @@ def is_valid_linkage(
         Warn of the first fault, or raise it as a ValueError or TypeError.
     name : str, optional
         What the message calls the matrix.
+
+    Returns
+    -------
+    bool
+        True if the matrix is valid.
+
+    See Also
+    --------
+    linkage : Describes the format.
 
     Examples
     --------

@@ -67,6 +67,12 @@ def linkage(
         ``Z[i, 2]`` into cluster n + i, which holds ``Z[i, 3]`` rows. Ward's heights are
         sqrt(2 * the rise in the sum of squares).
 
+    See Also
+    --------
+    fcluster, cut_tree : Cut the tree into flat clusters.
+    dendrogram : Draws the tree.
+    AgglomerativeClustering : The same algorithm as an estimator.
+
     Notes
     -----
     Without ties the tree is SciPy's. With ties, every merge is of a closest pair, and the choice

@@ -17,7 +17,7 @@ PLAIN = re.compile(r"[A-Za-z0-9.-]+")  # not the underscore, which stands for a 
 
 
 def to_newick(Z: ArrayLike, labels: Iterable[object] | None = None) -> str:
-    """A tree as Newick text, for phylogenetic libraries and viewers.
+    """Write a tree as Newick text, for phylogenetic libraries and viewers.
 
     Parameters
     ----------
@@ -31,6 +31,10 @@ def to_newick(Z: ArrayLike, labels: Iterable[object] | None = None) -> str:
     str
         The leaves are in the order of `leaves_list`. A branch's length is its parent's height
         minus its own, with every digit kept, and so is negative under an inversion.
+
+    See Also
+    --------
+    dendrogram : Draws the tree.
 
     Examples
     --------

@@ -21,7 +21,21 @@ ORDERING_COST = 10  # nanoseconds for each pair, beside its distance
 
 
 def leaves_list(Z: ArrayLike) -> Array:
-    """The observations in the order of the dendrogram, from left to right, as int32.
+    """List the observations in the order of the dendrogram, from left to right.
+
+    Parameters
+    ----------
+    Z : array_like of shape (n - 1, 4)
+        A linkage matrix.
+
+    Returns
+    -------
+    ndarray of shape (n,)
+        The int32 row number of each leaf.
+
+    See Also
+    --------
+    optimal_leaf_ordering : Puts similar leaves next to each other.
 
     Examples
     --------
@@ -32,19 +46,25 @@ def leaves_list(Z: ArrayLike) -> Array:
 
 
 def optimal_leaf_ordering(Z: ArrayLike, y: ArrayLike, metric: Metric | None = None) -> Floats:
-    """Turn the branches of a tree so that the distances between neighbouring leaves sum to least.
+    """Flip the branches of a tree to minimize the sum of the distances between adjacent leaves.
 
     Parameters
     ----------
     Z : array_like of shape (n - 1, 4)
         A linkage matrix.
-    y, metric
-        The observations or their distances, as for `linkage`.
+    y : array_like
+        The observations or their distances, in any form that `linkage` takes.
+    metric : str or callable, default "euclidean"
+        Any metric of `pdist`, or "precomputed", as for `linkage`.
 
     Returns
     -------
     ndarray of shape (n - 1, 4)
         A copy of `Z` in which some rows have their first two columns exchanged.
+
+    See Also
+    --------
+    leaves_list : Reads the order from the result.
 
     Notes
     -----

@@ -34,7 +34,7 @@ def cophenet(Z: ArrayLike, Y: None = None) -> Floats: ...
 @overload
 def cophenet(Z: ArrayLike, Y: ArrayLike) -> tuple[float, Floats]: ...
 def cophenet(Z: ArrayLike, Y: ArrayLike | None = None) -> Floats | tuple[float, Floats]:
-    """For each pair of observations, the height of the merge that first joins them.
+    """Compute the height of the merge that first joins each pair of observations.
 
     Parameters
     ----------
@@ -49,6 +49,10 @@ def cophenet(Z: ArrayLike, Y: ArrayLike | None = None) -> Floats | tuple[float, 
         The `cophenetic_correlation`, only if `Y` is given.
     d : ndarray of shape (n * (n - 1) / 2,)
         The cophenetic distances, condensed.
+
+    See Also
+    --------
+    cophenetic_correlation : The correlation alone, in linear memory.
 
     Examples
     --------
@@ -66,20 +70,26 @@ def cophenet(Z: ArrayLike, Y: ArrayLike | None = None) -> Floats | tuple[float, 
 
 
 def cophenetic_correlation(Z: ArrayLike, X: ArrayLike, metric: Metric | None = None) -> float:
-    """How faithfully a tree keeps the distances, computed in linear memory.
+    """Measure how faithfully a tree keeps the distances, in linear memory.
 
     Parameters
     ----------
     Z : array_like of shape (n - 1, 4)
         A linkage matrix.
-    X, metric
-        The observations or their distances, as for `linkage`.
+    X : array_like
+        The observations or their distances, in any form that `linkage` takes.
+    metric : str or callable, default "euclidean"
+        Any metric of `pdist`, or "precomputed", as for `linkage`.
 
     Returns
     -------
     float
         Pearson's correlation of the distances with the cophenetic distances, or NaN if either
         is the same for every pair.
+
+    See Also
+    --------
+    cophenet : The cophenetic distances themselves.
 
     Examples
     --------
@@ -128,6 +138,10 @@ def inconsistent(Z: ArrayLike, d: int = 2) -> Floats:
     ndarray of shape (n - 1, 4)
         For each merge: the mean of those heights, their standard deviation, their number, and the
         inconsistency coefficient, which is (height - mean) / deviation, or 0 if they are equal.
+
+    See Also
+    --------
+    fcluster : Cuts a tree by the inconsistency coefficient.
 
     Examples
     --------

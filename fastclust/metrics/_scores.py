@@ -27,21 +27,34 @@ def silhouette_samples(
     ignore_noise: bool = False,
     **kwds: Any,
 ) -> Floats:
-    """How much nearer each row is to its own cluster than to the next, from -1 to 1.
+    """Measure how much nearer each row is to its own cluster than to the next nearest.
 
-    With a as a row's mean distance to the rest of its cluster, and b as its least mean distance
-    to another, the silhouette is (b - a) / max(a, b); alone in its cluster, a row gets 0. It is
-    exact, in memory linear in n. Under sqeuclidean, cosine and correlation, so is the time.
+    Let a be a row's mean distance to the rest of its cluster, and b its least mean distance to
+    another cluster. Its silhouette is (b - a) / max(a, b), or 0 if it is alone in its cluster.
+    Memory is linear in n. Under sqeuclidean, cosine and correlation, so is the time.
 
     Parameters
     ----------
-    X : array_like of shape (n, d), or a distance matrix under ``metric="precomputed"``
+    X : array_like of shape (n, d)
+        The observations, or their square distance matrix under ``metric="precomputed"``.
     labels : array_like of shape (n,)
-        From 2 to n - 1 different values.
+        The cluster of each row. There must be from 2 to n - 1 clusters.
     metric : str or callable
-        Any metric of `pdist`, with its options in `kwds`; or "precomputed".
+        Any metric of `pdist`, or "precomputed".
     ignore_noise : bool
         Leave out the rows labelled -1, whose result is then NaN. Otherwise they are a cluster.
+    **kwds
+        The options of the metric.
+
+    Returns
+    -------
+    ndarray of shape (n,)
+        The silhouette of each row, from -1 to 1.
+
+    See Also
+    --------
+    silhouette_score : Their mean.
+    fastclust.plot.silhouette : Draws them by cluster.
 
     Examples
     --------
@@ -68,7 +81,34 @@ def silhouette_score(
     ignore_noise: bool = False,
     **kwds: Any,
 ) -> float:
-    """The mean of `silhouette_samples`; with `sample_size`, that within a random sample of rows.
+    """Compute the mean silhouette of the rows.
+
+    Parameters
+    ----------
+    X : array_like of shape (n, d)
+        The observations, or their square distance matrix under ``metric="precomputed"``.
+    labels : array_like of shape (n,)
+        The cluster of each row. There must be from 2 to n - 1 clusters.
+    metric : str or callable
+        Any metric of `pdist`, or "precomputed".
+    sample_size : int, optional
+        Score a random sample of this many rows, using only the distances among them.
+    random_state : int, RandomState, Generator or None
+        The source of the sample. A seed gives the same sample as in scikit-learn.
+    ignore_noise : bool
+        Leave out the rows labelled -1. Otherwise they are a cluster.
+    **kwds
+        The options of the metric.
+
+    Returns
+    -------
+    float
+        The score, from -1 to 1. Higher is better.
+
+    See Also
+    --------
+    silhouette_samples : The silhouette of each row, and its definition.
+    choose_k : Scores several numbers of clusters in one pass.
 
     Examples
     --------
@@ -112,9 +152,25 @@ def _scatter(X: ArrayLike, labels: ArrayLike) -> Scatter:
 
 
 def calinski_harabasz_score(X: ArrayLike, labels: ArrayLike) -> float:
-    """The sum of squares between clusters over that within them, times (n - k) / (k - 1).
+    """Compute the ratio of the variance between clusters to the variance within them.
 
-    Higher is better. It is infinite where each cluster is one repeated point.
+    That is the sum of squares between k clusters over that within them, times (n - k) / (k - 1).
+
+    Parameters
+    ----------
+    X : array_like of shape (n, d)
+        The observations, one in each row.
+    labels : array_like of shape (n,)
+        The cluster of each row. There must be from 2 to n - 1 clusters.
+
+    Returns
+    -------
+    float
+        The score. Higher is better, and it is infinite if each cluster is one repeated point.
+
+    See Also
+    --------
+    silhouette_score, davies_bouldin_score : Other scores of a clustering.
 
     Examples
     --------
@@ -125,10 +181,27 @@ def calinski_harabasz_score(X: ArrayLike, labels: ArrayLike) -> float:
 
 
 def davies_bouldin_score(X: ArrayLike, labels: ArrayLike) -> float:
-    """The mean over clusters of the worst (radius + other radius) / distance between the centres.
+    """Measure how much each cluster overlaps the one most like it, on average.
 
-    A radius is the mean distance to the centre. Lower is better. As in scikit-learn, two clusters
-    with the same centre are not compared.
+    The overlap of two clusters is the sum of their radii over the distance between their centres,
+    and a radius is the mean distance to the centre. As in scikit-learn, two clusters with the same
+    centre are not compared.
+
+    Parameters
+    ----------
+    X : array_like of shape (n, d)
+        The observations, one in each row.
+    labels : array_like of shape (n,)
+        The cluster of each row. There must be from 2 to n - 1 clusters.
+
+    Returns
+    -------
+    float
+        The score, from 0. Lower is better.
+
+    See Also
+    --------
+    silhouette_score, calinski_harabasz_score : Other scores of a clustering.
 
     Examples
     --------
