@@ -28,10 +28,12 @@ if TYPE_CHECKING:
 
 __all__ = ["KMeans"]
 
-TRIALS = 8  # candidates for each centre: a vector holds them for the price of one
-PANEL = 16  # up to this many centres are always compared together, so their order is moot
-POINT_COST, COLUMN_COST = 5, 0.02  # nanoseconds for a point, and for a column of each centre
-USUAL_ITERATIONS = 10
+TRIALS = 8  # k-means++ tries this many candidates for each centre, all in one SIMD pass.
+PANEL = 16  # The kernels compare a row with this many centres at once.
+POINT_COST, COLUMN_COST = 5, 0.02  # Nanoseconds for a point, and for a column of each centre.
+USUAL_ITERATIONS = 10  # This estimates the work of a fit, which sets the number of threads.
+AUTO_STARTS = 10  # As in scikit-learn, n_init="auto" makes this many random starts.
+OVERFLOW_MARGIN = 1e3  # Starting centres leave this much room, since their squares are summed.
 
 
 class Run(NamedTuple):
@@ -149,7 +151,7 @@ class KMeans(Estimator):
                 start = points[chosen]
             else:
                 start = np.ldexp(self._start(table, count, weights, generator), shift)
-                if np.abs(start).max() > np.sqrt(np.finfo(points.dtype).max) / 1e3:
+                if np.abs(start).max() > np.sqrt(np.finfo(points.dtype).max) / OVERFLOW_MARGIN:
                     raise ValueError("init lies so far from the rows of X that distances overflow")
                 labels, squares = np.empty(len(rows), np.intc), None
             centres = start.astype(points.dtype).astype(np.float64)
@@ -169,9 +171,10 @@ class KMeans(Estimator):
 
     def _starts(self) -> int:
         if isinstance(self.init, str):
-            usual = 10 if as_choice(self.init, "init", ["k-means++", "random"]) == "random" else 1
+            init = as_choice(self.init, "init", ["k-means++", "random"])
+            usual = AUTO_STARTS if init == "random" else 1
         else:
-            usual = 10 if callable(self.init) else 0
+            usual = AUTO_STARTS if callable(self.init) else 0  # Given centres need only one run.
         asked = usual if self.n_init == "auto" else as_count(self.n_init, "n_init")
         return asked if usual else 1
 
@@ -218,12 +221,12 @@ class KMeans(Estimator):
             Euclidean distances, in float32 if `X` is.
         """
         table = self._new_rows(X).as_floats()
-        rows, centres = _alike(table, self.cluster_centers_)
+        rows, centres = _in_one_dtype(table, self.cluster_centers_)
         out = np.empty((len(rows), len(centres)), rows.dtype)
         with teamwork(_work(rows, len(centres))) as team:
-            sound = measure(team, rows, centres, out)
-        if not sound:  # such as a row that is a centre
-            _mend_distances(table, centres, out)
+            in_range = measure(team, rows, centres, out)
+        if not in_range:  # A distance of zero counts too, since it could be an underflow.
+            _recompute_extremes(table, centres, out)
         return out.astype(table.values.dtype, copy=False)
 
     def fit_transform(
@@ -300,7 +303,7 @@ def nearest_centres(table: Table, centres: ArrayLike) -> Array:
     return _compare(table, centres, None)[0]
 
 
-def _alike(table: Table, fitted: ArrayLike) -> tuple[Array, Array]:
+def _in_one_dtype(table: Table, fitted: ArrayLike) -> tuple[Array, Array]:
     """The rows and the centres in one float type. Users edit centres, so they are checked."""
     rows, centres = table.as_floats().values, as_rows(fitted, "cluster_centers_")
     if len(centres) == 0 or centres.shape[1] != table.width:
@@ -315,12 +318,13 @@ def _alike(table: Table, fitted: ArrayLike) -> tuple[Array, Array]:
 
 
 def _compare(table: Table, fitted: ArrayLike, squares: Floats | None) -> tuple[Array, int]:
-    """Labels, and the power of two by which lengths were multiplied before `squares` was filled.
+    """Find each row's nearest centre, and write the squared distance to it in `squares`.
 
-    The comparison itself shows up values that are not finite, so sound rows are read once.
+    Returns the labels, and the exponent of the power of two by which the data were scaled.
+    `assign` itself detects values that are out of range, so ordinary rows are read only once.
     """
     labels, shift = np.empty(len(table), np.intc), 0
-    rows, centres = _alike(table, fitted)
+    rows, centres = _in_one_dtype(table, fitted)
     with teamwork(_work(rows, len(centres))) as team:
         if len(rows) and not assign(team, rows, centres, labels, squares):
             extent = table.extent.joined(Table(centres, "cluster_centers_").extent)
@@ -329,8 +333,8 @@ def _compare(table: Table, fitted: ArrayLike, squares: Floats | None) -> tuple[A
     return labels, shift
 
 
-def _mend_distances(table: Table, centres: Array, out: Array) -> None:
-    """Measure again the rows whose squares may have left the range of their type."""
+def _recompute_extremes(table: Table, centres: Array, out: Array) -> None:
+    """Recompute the rows of `out` whose squared distances may have overflowed or underflowed."""
     doubtful = np.flatnonzero(~((out > 1 / FLOAT32_HIGH) & (out < np.inf)).all(axis=1))
     out[doubtful] = cdist(table.take_rows(doubtful).checked().values, centres)
 
@@ -359,7 +363,7 @@ def _work(points: Array, count: int) -> float:
 
 
 def _order(centres: Floats) -> Indices:
-    """An order of the centres in which near ones are together."""
+    """Order the centres so that near ones are adjacent, and far groups can be skipped."""
     if len(centres) <= PANEL:
         return np.arange(len(centres), dtype=np.intp)
     with config(progress=False):

@@ -9,7 +9,7 @@ import numpy as np
 
 from ._core.arrays.outliers import add_squared_gaps
 from ._core.arrays.scaling import column_moments, normalize_rows, rescale_columns
-from ._utils.float_range import safe_shift
+from ._utils.float_range import LARGEST_SHIFT, safe_shift
 from ._utils.parallel import teamwork
 from ._utils.table import Table
 from ._utils.types import Array, Floats
@@ -20,11 +20,17 @@ if TYPE_CHECKING:
 
 __all__ = ["find_outliers", "normalize", "standardize"]
 
-QUARTILE = 0.6744897501960817  # of the standard normal distribution
-TAIL = 0.95  # the quantile that measures each side of a column, for `find_outliers`
-NORMAL_TAIL = 1.6448536269514722
-BAND, LARGEST_BAND = 1 << 16, 1 << 22  # values sorted at a time: in cache, and in time for Ctrl-C
-LINE = 8  # columns that one read from memory brings
+TAIL = 0.95  # `find_outliers` measures the spread on each side of a column at this quantile.
+# These are the 75% and 95% quantiles of the standard normal distribution.
+NORMAL_QUARTILE, NORMAL_TAIL = 0.6744897501960817, 1.6448536269514722
+LARGEST_SQUARE = 1e300  # Squared distances are capped, so that two infinities are never subtracted.
+# Columns are sorted in groups. A group fits the cache if it can. Otherwise it is as wide as a
+# cache line, provided that sorting it does not delay Ctrl-C.
+VALUES_IN_CACHE, COLUMNS_PER_CACHE_LINE, MOST_SORTED_VALUES = 1 << 16, 8, 1 << 22
+MEDIAN_SAMPLE = 15  # Moments are taken about the median of this many rows, which is near the mean.
+# If the squared mean is over this share of the mean square, their difference loses three digits.
+CANCELLATION = 0.999
+VALUE_COST, NORM_COST = 0.5, 4.0  # Nanoseconds to read or scale a value, and to take a row's norm.
 
 
 def _table(X: ArrayLike) -> Table:
@@ -36,7 +42,7 @@ def _table(X: ArrayLike) -> Table:
 
 def _units(values: Array) -> Floats:
     """Powers of two near each column's largest magnitude. In these units, squares are safe."""
-    powers: Floats = np.ldexp(0.5, np.frexp(np.abs(values).max(axis=0))[1].clip(-1000))
+    powers: Floats = np.ldexp(0.5, np.frexp(np.abs(values).max(axis=0))[1].clip(-LARGEST_SHIFT))
     return powers
 
 
@@ -47,13 +53,13 @@ def centres_and_scales(table: Table, method: str) -> tuple[Floats, Floats]:
     if extent.magnitude > sys.float_info.max / 2:
         raise ValueError("X has values whose differences overflow float64; scale the data down")
     units = _units(rows) if safe_shift(extent) else np.ones(rows.shape[1])
-    sample = rows[:: len(rows) // 15 + 1]
+    sample = rows[:: len(rows) // MEDIAN_SAMPLE + 1]
     centres = np.sort(sample, axis=0)[len(sample) // 2].astype(np.float64)
-    with teamwork(0.5 * rows.size) as team:
-        for _ in range(2):  # a median is near enough the mean, unless its sample misleads
+    with teamwork(VALUE_COST * rows.size) as team:
+        for _ in range(2):  # A second pass is needed only if the median was far from the mean.
             means, squares = column_moments(team, rows, centres, 1 / units)
             moved = centres + means * units
-            if (means**2 <= 0.999 * squares).all():
+            if (means**2 <= CANCELLATION * squares).all():
                 break
             centres = moved
     centres, scales = moved, np.sqrt((squares - means**2).clip(0)) * units
@@ -92,10 +98,10 @@ def standardize(X: ArrayLike, method: str = "zscore") -> Array:
     """
     table = _table(X)
     rows, (centres, scales) = table.values, centres_and_scales(table, method)
-    if scales.min() < sys.float_info.min:  # its reciprocal would overflow
+    if scales.min() < sys.float_info.min:  # The reciprocal of such a scale would overflow.
         return np.divide(rows - centres, scales, dtype=np.float64)
     out = np.empty_like(rows)
-    with teamwork(0.5 * rows.size) as team:
+    with teamwork(VALUE_COST * rows.size) as team:
         rescale_columns(team, rows, out, centres, 1 / scales)
     return out
 
@@ -128,9 +134,9 @@ def normalize(X: ArrayLike) -> Array:
     table = _table(X)
     rows = table.values
     out = np.empty_like(rows)
-    with teamwork(rows.size + 4.0 * len(rows)) as team:
+    with teamwork(rows.size + NORM_COST * len(rows)) as team:
         if not normalize_rows(team, rows, out)[0]:
-            table.checked()
+            table.checked()  # This raises the error that names the cell that is not finite.
     return out
 
 
@@ -166,15 +172,17 @@ def find_outliers(X: ArrayLike, threshold: float = 3.0) -> Array:
     """
     points, threshold = _table(X).checked().values, as_real(threshold, "threshold", positive=True)
     squares = np.zeros(len(points))
-    step = max(BAND // len(points), min(LINE, LARGEST_BAND // len(points)), 1)
+    cache_line = min(COLUMNS_PER_CACHE_LINE, MOST_SORTED_VALUES // len(points))
+    step = max(VALUES_IN_CACHE // len(points), cache_line, 1)
     for start in range(0, points.shape[1], step):
         columns = points[:, start : start + step].T.copy()
         add_squared_gaps(columns, np.sort(columns), TAIL, squares)
     ordered, last = np.sort(squares), len(points) - 1
     middle, quartile, tail = (
-        NORMAL_TAIL * min(ordered.item(int(q * last)), 1e300) ** 0.5 for q in (0.5, 0.75, TAIL)
+        NORMAL_TAIL * min(ordered.item(int(q * last)), LARGEST_SQUARE) ** 0.5
+        for q in (0.5, 0.75, TAIL)
     )
-    spread = max((quartile - middle) / QUARTILE, (tail - middle) / NORMAL_TAIL, 1.0)
+    spread = max((quartile - middle) / NORMAL_QUARTILE, (tail - middle) / NORMAL_TAIL, 1.0)
     limit = (quartile + threshold * spread) / NORMAL_TAIL
     outliers: Array = squares > limit * limit
     return outliers

@@ -39,7 +39,7 @@ COLUMNS = np.dtype(
         ("eligible", np.bool_),
     ]
 )
-WEAK = 0.25  # Kaufman and Rousseeuw's silhouette for "no substantial structure"
+WEAK = 0.25  # Kaufman and Rousseeuw read a lower silhouette as "no substantial structure".
 
 
 @dataclass(frozen=True)
@@ -174,7 +174,8 @@ def choose_k(
         row["smallest"] = labelling.sizes.min()
         substantial = np.count_nonzero(labelling.sizes >= least)
         row["eligible"], most = substantial > most, max(most, int(substantial))
-    total = row["inertia"] + unshifted(scatter.between(), -2 * scatter.shift)  # the inertia at 1
+    # The curve starts at k = 1, whose inertia is the total sum of squares.
+    total = row["inertia"] + unshifted(scatter.between(), -2 * scatter.shift)
     bend = knee(np.array([1, *counts]), np.array([total, *table["inertia"]]))
     best_k, reason = _verdict(table, labellings, least)
     if sample_size is not None and sample_size < len(rows):
@@ -198,7 +199,7 @@ def _mean_silhouettes(
         sample = np.sort(as_generator(random_state).choice(len(rows), int(size), replace=False))
         labellings = [as_labelling(each.codes, len(rows), sample) for each in labellings]
         rows = rows.take_rows(sample)
-    divided = [each for each in labellings if len(each.sizes) > 1]  # a sample can miss clusters
+    divided = [each for each in labellings if len(each.sizes) > 1]  # A sample can miss clusters.
     source = from_data(rows, metric, {}, Arithmetic.DIFFERENCES).source
     widths = iter(silhouettes(source, divided) if divided else [])
     return [float(next(widths).mean()) if len(each.sizes) > 1 else 0.0 for each in labellings]

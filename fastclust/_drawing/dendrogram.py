@@ -37,7 +37,7 @@ class Drawing:
         (ax.set_xlim if self.upright else ax.set_ylim)(0, count * slot)
         self._show_heights_to(self.top)
         ax.update_datalim(self._points(np.array([0, count * slot]), np.array([0, self.top])))
-        self.room = length_in_points(self.axis) / count  # for each leaf, in points
+        self.room = length_in_points(self.axis) / count  # The width of each leaf, in points.
 
     def _show_heights_to(self, top: float) -> None:
         limits = sorted([0, HEADROOM * top], reverse=self.orientation in ("bottom", "left"))

@@ -56,7 +56,7 @@ class NeighbourEstimator(Estimator):
             self._known = known if known.dtype.kind == "f" else as_float64(known)
 
     def _labels_of_known_rows(self, rows: Indices | None = None) -> Array:
-        """`labels_` for the rows that `predict` consults, unless the user has broken it."""
+        """`labels_` for the rows that `predict` consults, checked in case the user edited it."""
         labels = np.asarray(self.labels_)
         count = len(self._known) if rows is None else max(len(labels), rows.max(initial=-1) + 1)
         if labels.shape != (count,) or (rows is not None and len(rows) != len(self._known)):
@@ -68,8 +68,8 @@ class NeighbourEstimator(Estimator):
     ) -> tuple[Indices, Floats]:
         """For each new row, the nearest known row, which is the first of any that tie.
 
-        Also returns an array with two rows: the distances to that row, and to the neighbour of
-        `rank`. Distances that are not `within` reach are infinite.
+        Also returns an array with two rows: the distances to that row, and to the k-th nearest
+        for k = `rank`. Distances greater than `within` are replaced by infinity.
         """
         self._require_fitted()
         table = self._check_columns(Table.of(read_data(X, self._metric, "X"), "X"))

@@ -19,7 +19,7 @@ from .._utils.types import Array, Floats, Indices
 from ..distance._sources import from_points
 from .search import pruning_tree, screen_for_threshold
 
-HEADROOM = 2.0**20  # A screen can take new rows that are this many times larger than its own.
+HEADROOM = 2.0**20  # The index takes new rows with values up to this many times its own largest.
 BUILD_COST = 50  # Building an index costs about this many distances for each point.
 
 
@@ -49,13 +49,13 @@ class Lookup:
             record(plan)
             asked = np.arange(len(table), dtype=np.intp)
             nearest, values = index.nearest(team, self._rank, asked, rows)
-        far = values > distances.reduce(within)  # A fit makes this comparison, to the last bit.
+        far = values > distances.reduce(within)  # `fit` also compares reduced distances.
         distances.restore(values.reshape(-1))
         np.putmask(values, far, np.inf)
         return nearest, values
 
     def _embedded(self, table: Table) -> Observations | None:
-        """The new rows as points for the lasting index, if it can take them."""
+        """The new rows as points for the cached index, or None if they are out of its range."""
         source, _, embed = self._distances
         if embed is None or source.points is None or safe_shift(table.extent):
             return None

@@ -16,11 +16,11 @@ from .._utils import thresholds
 from .._utils.types import Floats, Indices
 from .spatial_order import spatial_order
 
-LIST_STEP = 8  # Lists from tiles fill whole cache lines.
+LIST_STEP = 8  # Neighbour lists from tiles are a multiple of this long, to fill whole cache lines.
 
 
 class Search(NamedTuple):
-    """A source that is ready for neighbour searches, with a kd-tree of its points if one pays.
+    """A source that is ready for neighbour searches, with a kd-tree of its points if that helps.
 
     The points may have been reordered. `former` then has the number that each had before.
     """
@@ -36,7 +36,7 @@ class Search(NamedTuple):
 def pruning_tree(team: Team, source: Source, pass_cost: float = np.inf) -> KdTree | None:
     """A kd-tree of the source's points, if a sample of searches reads few of them.
 
-    `pass_cost` is what tiles would spend on one point, in points read; at most, all of them.
+    `pass_cost` is the cost of a brute-force search for one point, as a number of points read.
     """
     reads = thresholds.TREE_SHARE * min(source.count, pass_cost)
     if not source.is_euclidean or source.width > WIDTH_LIMIT or reads < thresholds.LEAST_READ:
@@ -50,7 +50,7 @@ def prepare_search(
 ) -> Search:
     """Get ready to list every point's neighbours.
 
-    `searches` is how many a tree would have to make for each point, in place of one pass.
+    `searches` is the number of kd-tree queries for each point that would replace one pass.
     """
     if source.points is None or not source.is_euclidean:
         return Search(source)
@@ -66,7 +66,7 @@ def prepare_search(
 
 
 def screen_for_threshold(source: Source) -> Source:
-    """The screen, unless the source sums as SciPy does. Those last bits can decide a tie."""
+    """Cheap lower bounds, unless the source must round as SciPy does to break ties alike."""
     return source if source.sums_in_order else source.screen()
 
 
@@ -81,7 +81,7 @@ def knn_graph(team: Team, search: Search, length: int) -> KnnGraph:
 def core_distances(
     team: Team, search: Search, min_samples: int, length: int = 0
 ) -> tuple[Floats, KnnGraph]:
-    """Each item's distance to its neighbour number `min_samples`, counting itself as the first.
+    """Each item's distance to its k-th nearest item for k = `min_samples`, counting itself.
 
     The source must be reduced. The lists that were used, of at least `length`, are returned too.
     """

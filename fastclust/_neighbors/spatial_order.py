@@ -18,7 +18,7 @@ from .._utils.types import Indices
 
 
 def spatial_order(team: Team, points: Observations) -> Indices:
-    """Each point follows the nearest of a sample of leaders, which are in `leaf_order`."""
+    """Sort points by their nearest leader. The leaders are a sample, put in `leaf_order`."""
     step = max(thresholds.ROWS_PER_LEADER, points.count // thresholds.MOST_LEADERS)
     sample = points.take(np.arange(0, points.count, step))
     leaders = sample.take(leaf_order(sample))

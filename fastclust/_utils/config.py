@@ -48,7 +48,8 @@ def config(
     threads : int, optional
         The most threads that a call uses; results do not depend on it. The default is
         ``FASTCLUST_NUM_THREADS`` if set. Otherwise it is the least of the processors in the
-        affinity mask, the container's CPU quota and ``OMP_NUM_THREADS``.
+        affinity mask, the container's CPU quota and ``OMP_NUM_THREADS``. A call never uses more
+        threads than there are processors.
     memory_limit : int, optional
         Bytes of working memory that a call may use beyond what is linear in the number of
         observations. The default is 2 GiB, or a quarter of the container's or machine's memory if

@@ -52,7 +52,7 @@ def to_array(value: Any, name: str) -> Array:
         return value
     if hasattr(type(value), "toarray"):
         raise TypeError(f"{name} is sparse, and dense data is required: use {name}.toarray()")
-    if hasattr(value, "to_pylist") and getattr(value, "null_count", 0):
+    if hasattr(value, "to_pylist") and getattr(value, "null_count", None):
         value = value.to_pylist()  # Arrow would fill a dictionary's gaps with its other values.
     try:
         if isinstance(value, list | tuple) and any(map(_has_mask, set(map(type, value)))):

@@ -20,7 +20,7 @@ E = TypeVar("E", bound="Estimator")
 
 
 class NotFittedError(ValueError, AttributeError):
-    """Raised in place of scikit-learn's error of this name where that is not in use."""
+    """Raised in place of scikit-learn's error of this name if that has not been imported."""
 
 
 class Estimator(MetadataRouting):
@@ -141,7 +141,7 @@ class Estimator(MetadataRouting):
 
 
 def _require_same_columns(given: list[str], fitted: list[str]) -> None:
-    """Columns that are only numbered have no names to lack, but their order still counts."""
+    """Refuse other column names, or another order. Names that are all numbers may differ."""
     missing, unseen = sorted({*fitted} - {*given}), sorted({*given} - {*fitted})
     faults = [f"{kind} {names}" for kind, names in [("lacks", missing), ("adds", unseen)] if names]
     if faults and not any(all(map(str.isdigit, names)) for names in (given, fitted)):

@@ -21,7 +21,7 @@ SAFE_LOW, SAFE_HIGH = checks.SAFE_RANGE
 FLOAT32_HIGH = SAFE_HIGH ** (1 / 8)  # The exponents of float32 span an eighth of float64's.
 HEADROOM = 20  # Scaled data end this many powers of two under the safe range, to leave room below.
 LARGEST_SHIFT = 1000  # 2 to this power is still a float64.
-READ_COST = 0.1  # nanoseconds for each value
+READ_COST = 0.1  # Nanoseconds for each value.
 
 
 class Extent(NamedTuple):
@@ -54,7 +54,7 @@ def safe_shift(extent: Extent, power: int = 2) -> int:
 
 
 def below_one(weights: Floats) -> tuple[Floats, int]:
-    """The same proportions with no sum that overflows, and the exponent that made them so."""
+    """Scale weights to under 1, so that no sum overflows. Returns them and the exponent used."""
     shift = -math.frexp(weights.max())[1]
     return np.ldexp(weights, shift), shift
 

@@ -33,7 +33,7 @@ def _limits(controller: str, unified: str, *legacy: str) -> Iterator[list[int]]:
         for depth in range(1, len(parts) + 1):
             folder = root + "/".join(parts[:depth])
             words = [word for name in names for word in _words(f"{folder}/{name}")]
-            if words and all(word.isdigit() for word in words):  # no limit reads "max" or -1
+            if words and all(word.isdigit() for word in words):  # Unlimited is "max" or -1.
                 yield [int(word) for word in words]
 
 
@@ -50,7 +50,7 @@ def processors() -> int:
 
 @cache
 def memory() -> float:
-    """In bytes. Infinite on Windows, which refuses an allocation that it cannot back."""
+    """The bytes that this process can hold. Infinite on Windows, which never overcommits."""
     if not hasattr(os, "sysconf"):
         return math.inf
     physical = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")

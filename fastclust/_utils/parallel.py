@@ -1,4 +1,4 @@
-"""Staffs the core's teams from one shared pool of threads."""
+"""Supplies worker threads from one shared pool to a `Team`, the threads of one call."""
 
 from __future__ import annotations
 
@@ -18,16 +18,17 @@ from .plans import current_trace
 from .progress import Bar
 from .types import Progress
 
-WORK_PER_THREAD = 150_000  # nanoseconds: a few times what it costs to wake one
+WORK_PER_THREAD = 150_000  # In nanoseconds. This is a few times the cost of waking a thread.
 # A thread's scratch memory in a pass over all pairs is at most a few tiles, a few blocks of
 # packed points, and a few numbers for each item.
 TILE_BYTES, PACKED_POINTS, ITEM_BYTES = 1 << 20, 512, 16
 
 
 class _Pool:
-    """Has as many threads as the largest single request, however many callers there are.
+    """A pool with as many threads as the largest single request, however many callers there are.
 
-    They are daemons. An executor's are joined at exit, and so would wait out a daemon's call.
+    They are daemon threads. Those of a ThreadPoolExecutor are joined at exit, so the interpreter
+    would wait for any call that one of the user's daemon threads had started.
     """
 
     def __init__(self) -> None:
@@ -38,14 +39,14 @@ class _Pool:
         self._jobs: SimpleQueue[Callable[[], None]] = SimpleQueue()
         self._size = 0
 
-    def staff(self, team: Team) -> None:
+    def supply(self, team: Team) -> None:
         # No thread can start while the interpreter shuts down, or at the system's limit.
         with self._lock, suppress(RuntimeError):
             while self._size < team.size - 1:
                 threading.Thread(target=self._work, name="fastclust", daemon=True).start()
                 self._size += 1
         for worker in range(1, min(team.size, self._size + 1)):
-            self._jobs.put(partial(team.serve, worker))  # returns at once if the call has ended
+            self._jobs.put(partial(team.serve, worker))  # It returns at once if the call is over.
 
     def _work(self) -> None:
         while True:
@@ -64,11 +65,11 @@ def teamwork(
     progress = not silent and settings().progress
     if work < 2 * WORK_PER_THREAD and progress is False and current_trace() is None:
         return Team()
-    return _staffed(min(work / WORK_PER_THREAD, most_threads), progress)
+    return _pooled_team(min(work / WORK_PER_THREAD, most_threads), progress)
 
 
 def teamwork_on_pairs(source: Source, extra_cost: float = 0) -> AbstractContextManager[Team]:
-    """The team for a pass over all pairs, each of which takes `extra_cost` beside its distance.
+    """The team for a pass over all pairs, at `extra_cost` nanoseconds each plus the distance.
 
     Two threads' scratch memory counts as linear. More are used only within the memory limit.
     """
@@ -78,7 +79,7 @@ def teamwork_on_pairs(source: Source, extra_cost: float = 0) -> AbstractContextM
 
 
 @contextmanager
-def _staffed(useful_threads: float, progress: bool | Progress) -> Iterator[Team]:
+def _pooled_team(useful_threads: float, progress: bool | Progress) -> Iterator[Team]:
     """Threads beyond the processors would only take turns, so they are never started."""
     size = max(int(min(thread_count(), processors(), useful_threads)), 1)
     given = progress if callable(progress) else None
@@ -86,7 +87,7 @@ def _staffed(useful_threads: float, progress: bool | Progress) -> Iterator[Team]
         closing(Bar()) if progress is True else nullcontext(given) as report,
         Team(size, report) as team,
     ):
-        _pool.staff(team)
+        _pool.supply(team)
         yield team
     if (trace := current_trace()) is not None:
         trace.distances += team.distances

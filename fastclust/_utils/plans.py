@@ -1,4 +1,4 @@
-"""The names of the ways in which a call can do its work, and a record of those that it took.
+"""Plans name the algorithms that a call can choose, and a trace records those that it ran.
 
 A plan affects time and memory, and at most the choice among tied answers. It follows from the
 input and the memory limit alone, by the limits in `thresholds`.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from .extras import require
 
-DELAY = 0.5  # seconds; a shorter call shows nothing
+DELAY = 0.5  # A call that takes fewer seconds than this shows no bar.
 
 
 class Bar:

@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 
 E = TypeVar("E", bound="MetadataRouting")
 
-METHODS = ("fit", "predict", "score", "transform")  # those that fastclust's estimators have
+METHODS = ("fit", "predict", "score", "transform")  # Our estimators have no others to route.
 
 
 def _stand_in(estimator: object) -> Any:

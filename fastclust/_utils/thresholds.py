@@ -1,14 +1,17 @@
 """The limits by which a plan is chosen. Each was found by timing the plans on either side of it.
 
 Code reads them as ``thresholds.NAME``, so a test can force a plan by changing one.
+
+A pass computes the distances between all pairs by brute force, in cache-sized blocks called tiles.
+A screen is a cheaper source of lower bounds on those distances.
 """
 
 # Small input
 
-# Up to this many rows, linkage takes the whole matrix. It fits in the cache, and ties fall on it
+# Up to this many rows, linkage takes the whole matrix. It fits in the cache, and ties break
 # as they do in SciPy.
 MATRIX_ROWS = 1000
-# Centroid and median linkage promise no order of ties, so narrow rows leave the matrix sooner.
+# Centroid and median linkage need not match SciPy's ties, so with few columns their limit is lower.
 NARROW_MATRIX_ROWS = 300
 # Up to this many columns, a kd-tree beats the matrix even on small input.
 NARROW_WIDTH = 4
@@ -34,7 +37,7 @@ COLUMN_COST = 1 / 12
 SPANNING_TREE_WIDTH = 20
 # Beyond this many columns, centroids bound complete and average linkage too loosely.
 BOUNDED_WIDTH = 6
-# The tree hands over once its exact measurements have cost this many passes. Average linkage gets
+# The kd-tree is abandoned once its exact distances have cost this many passes. Average linkage gets
 # less, because it must still make one pass afterward: every pair counts toward some height.
 FARTHEST_PAIR_PASSES = 2
 MEAN_DISTANCE_PASSES = 1 / 8
@@ -47,16 +50,16 @@ QUERY_COST = 300
 
 # With fewer points than this there are hardly any tiles to skip.
 SORTED_ROWS = 4000
-# Points are sorted by the nearest of a sample. One in a hundred makes that a fiftieth of a pass.
+# Points are sorted by their nearest leader. With one leader in 100, that costs 1/50 of a pass.
 ROWS_PER_LEADER = 100
-# The sample is at most about this large, so that its own tree is quick.
+# There are at most about this many leaders, so that ordering them is quick.
 MOST_LEADERS = 1000
 
 # Neighbour lists
 
 # Linkage keeps this many neighbours for each cluster. Lengths from 24 to 96 were no faster.
 LINKAGE_LIST_LENGTH = 40
-# Boruvka's algorithm keeps few where a tree can find more, and more where that takes a pass.
+# Boruvka's algorithm keeps short lists with a kd-tree, and longer ones if refilling takes a pass.
 TREE_LIST_LENGTH = 6
 TILE_LIST_LENGTH = 16
 # A list of lower bounds needs this many places beyond a rank to prove the neighbour of that rank.
@@ -70,7 +73,7 @@ MOST_KEPT_NEIGHBOURS = 256
 
 # The steps that finish a linkage
 
-# Lists earn another pass if they proved this many merges for each cluster that is left.
+# Neighbour lists are rebuilt if the last ones gave this many merges for each remaining cluster.
 CONTRACTION = 0.25
 # For the cost of one pass, a row cache makes this many merges for each row that it holds.
 CACHE_YIELD = 0.5
@@ -78,7 +81,7 @@ CACHE_YIELD = 0.5
 MATRIX_COST = 1.2
 # A matrix of this many bytes is never worth avoiding for its size alone.
 SMALL_MATRIX_BYTES = 256 << 20
-# A larger one is avoided until it is a fifth of SciPy's, whose bytes for each of n^2 are 4.
+# A larger one must be at most a fifth of SciPy's condensed matrix, which takes 4 n^2 bytes.
 MATRIX_BYTES_PER_ENTRY = 0.8
 
 # Divisive clustering

@@ -20,14 +20,14 @@ from ..distance._matrices import Arithmetic
 from ..distance._sources import from_data, from_points, missing_estimates
 from ..metrics._labels import Labelling, as_labelling, require_scorable
 from ..metrics._scatter import sum_of_squares_between, variance_ratio
-from ..metrics._silhouette import BAND_BYTES, widths
+from ..metrics._silhouette import BATCH_BYTES, widths
 from ._blocks import Block, as_labels, as_table, reduce_blocks
 from ._moments import moments
 from ._passes import SEED_RANGE
 
 MAX_BLOCK_ROWS = 1 << 15  # The silhouette takes about a second for a pair of blocks of this size.
 # Rows are summed this many at a time. Their distances to each other are computed but not used.
-BAND = 1 << 11
+ROWS_PER_BATCH = 1 << 11
 
 
 def calinski_harabasz_score(X: Any, labels: Any) -> float:
@@ -106,7 +106,7 @@ def silhouette_samples(
     side = min(
         max(table.chunks[0]),
         MAX_BLOCK_ROWS,
-        max(BAND_BYTES // (np.float64().itemsize * len(sizes)), 1),
+        max(BATCH_BYTES // (np.float64().itemsize * len(sizes)), 1),
     )
     table = table.rechunk((side, -1))
     codes = column.rechunk(side).map_blocks(values.searchsorted, meta=np.empty(0, np.intp))
@@ -203,12 +203,12 @@ def _sums(
     with config(threads=1):
         both = Table.of(np.concatenate([rows, others]), "two blocks of X")
         source, exponent, _ = from_data(both, metric, options, Arithmetic.DIFFERENCES)
-        for start in range(0, len(rows), BAND):
-            band = np.arange(start, min(start + BAND, len(rows)))
-            order = np.concatenate([band, len(rows) + by_cluster])
-            cells = np.concatenate([np.full(len(band), count), codes[by_cluster]])
-            by_cell = SilhouetteSums(Team(), source, order, cells, count + 1).compute(0, len(band))
-            sums[:, start : start + BAND] = by_cell[:count]
+        for start in range(0, len(rows), ROWS_PER_BATCH):
+            batch = np.arange(start, min(start + ROWS_PER_BATCH, len(rows)))
+            order = np.concatenate([batch, len(rows) + by_cluster])
+            cells = np.concatenate([np.full(len(batch), count), codes[by_cluster]])
+            by_cell = SilhouetteSums(Team(), source, order, cells, count + 1).compute(0, len(batch))
+            sums[:, start : start + ROWS_PER_BATCH] = by_cell[:count]
         unshift(sums, exponent)
     return sums[None]
 

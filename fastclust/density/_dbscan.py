@@ -28,7 +28,7 @@ from ..distance._sources import from_data
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
-PAIR_COST = 0.5  # nanoseconds for each pair, beside its distance
+PAIR_COST = 0.5  # Nanoseconds for each pair, in addition to computing its distance.
 
 
 class DBSCAN(NeighbourEstimator):
@@ -118,7 +118,8 @@ class DBSCAN(NeighbourEstimator):
             This estimator, fitted.
         """
         eps = as_real(self.eps, "eps", positive=True)
-        enough, data = as_count(self.min_samples, "min_samples"), training_data(X, self.metric)
+        min_samples = as_count(self.min_samples, "min_samples")
+        data = training_data(X, self.metric)
         options = as_options(self.metric_params, "metric_params")
         if metric_name(self.metric) == "minkowski" and self.p is not None:
             options.setdefault("p", self.p)
@@ -129,7 +130,7 @@ class DBSCAN(NeighbourEstimator):
             distances = from_data(data, self.metric, options, Arithmetic.ORDER)
             source, radius = distances.source.reduced(), distances.reduce(eps)
             with teamwork_on_pairs(source, PAIR_COST) as team:
-                labels, is_core = _dbscan(team, source, radius, enough, weights).run()
+                labels, is_core = _dbscan(team, source, radius, min_samples, weights).run()
         self.core_sample_indices_, self._eps = is_core.nonzero()[0], eps
         self._remember_rows(data, options, self.core_sample_indices_)
         self.labels_ = labels
@@ -164,21 +165,23 @@ class DBSCAN(NeighbourEstimator):
         return labels
 
 
-def _plan(team: Team, source: Source, enough: int, weighted: bool) -> tuple[Plan, KdTree | None]:
+def _plan(
+    team: Team, source: Source, min_samples: int, weighted: bool
+) -> tuple[Plan, KdTree | None]:
     enclosing = source.enclosing()
     if (tree := pruning_tree(team, enclosing[0] if enclosing else source)) is not None:
         return Plan.DBSCAN_KDTREE, tree
-    keeps_neighbours = not weighted and enough <= thresholds.MOST_KEPT_NEIGHBOURS
+    keeps_neighbours = not weighted and min_samples <= thresholds.MOST_KEPT_NEIGHBOURS
     return Plan.DBSCAN_ONE_PASS if keeps_neighbours else Plan.DBSCAN_TWO_PASSES, None
 
 
 def _dbscan(
-    team: Team, source: Source, radius: float, enough: int, weights: Floats | None
+    team: Team, source: Source, radius: float, min_samples: int, weights: Floats | None
 ) -> Dbscan:
-    plan, tree = _plan(team, source, enough, weights is not None)
+    plan, tree = _plan(team, source, min_samples, weights is not None)
     record(plan)
     if tree is not None:
-        return KdTreeDbscan(tree, source, radius, enough, weights)
+        return KdTreeDbscan(tree, source, radius, min_samples, weights)
     kind = OnePassDbscan if plan is Plan.DBSCAN_ONE_PASS else TileDbscan
     bounds = screen_for_threshold(source)
-    return kind(team, source, bounds, radius, enough, weights, source.sums_in_order)
+    return kind(team, source, bounds, radius, min_samples, weights, source.sums_in_order)

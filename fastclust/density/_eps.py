@@ -18,7 +18,8 @@ from ..distance._sources import from_data
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
-TAIL = 0.01  # the share of the farthest rows that the knee ignores
+TAIL = 0.01  # The knee ignores this share of the farthest rows, so that outliers do not move it.
+ROUNDING = 1e-9  # eps is raised by this share, so that the row at the knee is surely a core row.
 
 
 def k_distances(
@@ -104,11 +105,11 @@ def suggest_eps(
 
 
 def eps_at_knee(curve: Floats) -> float:
-    curve = curve[curve < np.inf]  # No radius makes a core of a row whose neighbours are infinite.
+    curve = curve[curve < np.inf]  # A row with an infinite k-distance is never a core row.
     if len(curve) == 0:
         raise ValueError("no row of X has min_samples rows at a finite distance")
     if curve[-1] == 0:
         raise ValueError("every row of X has min_samples exact copies, so any eps makes it core")
     bulk = curve[: len(curve) - int(TAIL * len(curve))]
     at = max(knee(np.arange(len(bulk)), bulk), int(np.searchsorted(curve, 0, "right")))
-    return float(curve[at]) * (1 + 1e-9)  # so that rounding does not leave the knee's own row out
+    return float(curve[at]) * (1 + ROUNDING)

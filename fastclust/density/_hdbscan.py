@@ -29,8 +29,8 @@ from ..hierarchy import cut_tree
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
-ALPHA_RANGE = 1e6  # keeps scaled squares within float64
-PAIR_COST = 2  # nanoseconds for each pair, beside its distance
+ALPHA_RANGE = 1e6  # Squared distances that are scaled by alpha must stay within float64.
+PAIR_COST = 2  # Nanoseconds for each pair, in addition to computing its distance.
 
 
 class HDBSCAN(NeighbourEstimator):
@@ -210,7 +210,7 @@ class HDBSCAN(NeighbourEstimator):
             return
         order = np.argsort(self.labels_, kind="stable")
         groups = np.split(order, np.cumsum(np.bincount(self.labels_ + 1))[:-1])[1:]
-        # Beside enough copies of one row, the others' probabilities are zero, but never all.
+        # Duplicate rows can make other members' probabilities zero, but never all of a cluster's.
         members = [(self._known[rows], self.probabilities_[rows]) for rows in groups]
         shape = len(members), self.n_features_in_
         if self.store_centers != "medoid":
@@ -220,8 +220,8 @@ class HDBSCAN(NeighbourEstimator):
 
     def _medoid(self, rows: Array, weights: Floats) -> Array:
         sums = [
-            np.einsum("ij,j->i", cdist(band, rows, self._metric, **self._options), weights)
-            for band in np.array_split(rows, len(rows) ** 2 // BLOCK_DISTANCES + 1)
+            np.einsum("ij,j->i", cdist(batch, rows, self._metric, **self._options), weights)
+            for batch in np.array_split(rows, len(rows) ** 2 // BLOCK_DISTANCES + 1)
         ]
         medoid: Array = rows[np.concatenate(sums).argmin()]
         return medoid
@@ -281,11 +281,12 @@ def _reachability_tree(
     if metric != "precomputed" and not callable(metric):
         data = _in_fixed_order(data)
     source, exponent, _ = from_data(data, metric, options, Arithmetic.ORDER)
-    # Every transform but haversine's is a power, so this is alpha in the reduced units.
+    # The tree is built on reduced distances, so alpha is squared where they are squares.
     factor = alpha**2 if source.transform == TRANSFORMS["root"] else alpha
     with teamwork_on_pairs(source, PAIR_COST) as team:
         ends, heights = spanning_tree(team, source.reduced(), rank, factor)
-        if alpha > 1:  # Either way round, the transform gets no value beyond its range.
+        # Dividing first if alpha > 1, and last otherwise, keeps the input of `restore` in range.
+        if alpha > 1:
             heights /= factor
         source.restore(heights)
         if alpha < 1:

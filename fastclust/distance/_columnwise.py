@@ -17,7 +17,7 @@ from .._utils.types import Floats
 from ._distances import Distances, Embed, embed_all
 
 INFINITE_EXPONENT = 1e13  # From this p on, Minkowski distance is Chebyshev's to 12 digits.
-LARGEST_WEIGHT = SAFE_HIGH**0.5  # Its products with safe terms can still be summed.
+LARGEST_WEIGHT = SAFE_HIGH**0.5  # Larger weights are scaled down, so that no sum overflows.
 
 
 def _source(
@@ -30,7 +30,7 @@ def _source(
 def sum_of_terms(
     kernel: str, tables: Sequence[Table], w: Floats | None = None, *, degrees: tuple[int, int]
 ) -> Distances:
-    """`degrees` are the powers of the data's scale and of the weights' scale in the distance."""
+    """Scaling the data by a and `w` by b scales the distance by a^degrees[0] * b^degrees[1]."""
     tables, shift = in_safe_range(tables, power=1)
     w, weight_shift = below_one(w) if w is not None and w.max() > LARGEST_WEIGHT else (w, 0)
     source = _source(tables, Table.observations, kernel, w)
@@ -49,7 +49,7 @@ def minkowski(tables: Sequence[Table], p: float, w: Floats | None) -> Distances:
 
 
 def braycurtis(tables: Sequence[Table], w: Floats | None = None) -> Distances:
-    """Two rows of zeros are equal, so their distance is 0. Other opposite rows have none."""
+    """Refuse rows u = -v, whose distance divides by zero. Two rows of zeros are at distance 0."""
     rows, columns = tables[0], tables[-1]
     if min(rows.extent.low, columns.extent.low) < 0:
         with teamwork(rows.values.size + columns.values.size, silent=True) as team:

@@ -20,8 +20,8 @@ Embed: TypeAlias = Callable[[Table], Observations]
 class Distances(NamedTuple):
     """The true distances are the source's times 2^exponent.
 
-    `embed` makes more points like the source's own, for `Source.against`. It is None where that
-    would take a look at all the rows together.
+    `embed` maps new rows to points as the source's own were mapped, for `Source.against`. It is
+    None if the mapping or its checks depend on all the rows together.
     """
 
     source: Source
@@ -29,7 +29,7 @@ class Distances(NamedTuple):
     embed: Embed | None = None
 
     def reduce(self, distance: float) -> float:
-        """The value that stands for a true distance in the reduced source. It is finite."""
+        """Convert a true distance to a finite reduced one, such as a squared Euclidean distance."""
         with np.errstate(over="ignore", under="ignore"):
             scaled = float(np.ldexp(distance, -self.exponent)) if self.exponent else distance
         return min(self.source.reduce(scaled), sys.float_info.max)

@@ -1,6 +1,6 @@
 """Builds the sources of the metrics that are a monotone function of a Euclidean distance.
 
-Each maps the rows to points first, so all of them can use kd-trees and the product form.
+Each maps the rows to points first, so all of them can use kd-trees and dot products.
 """
 
 from __future__ import annotations
@@ -22,8 +22,12 @@ from .._utils.types import Floats
 from ._distances import Distances, embed_all
 
 DEGREES = {"root": 1, "identity": 2}  # The power of the data's scale in the distance.
-STEP_PRODUCTS = 10**8  # NumPy does this many multiplications well within the time for Ctrl-C.
-MEDIAN_SAMPLE = 64  # The median of this many rows is central enough to measure from.
+STEP_PRODUCTS = 10**8  # One NumPy call does this many multiplications, so that Ctrl-C is prompt.
+MEDIAN_SAMPLE = (
+    64  # Rows are centred on the median of this many, so that an offset loses no digits.
+)
+# An eigenvalue is a rounding error if it is under this share of the largest, for each column.
+EIGENVALUE_ERROR = 4 * np.finfo(float).eps
 LATITUDE_LIMIT = math.pi / 2 + 1e-6  # In float32, pi / 2 rounds upward.
 
 
@@ -46,7 +50,7 @@ def standardized(tables: Sequence[Table], V: Any = None) -> Distances:
 def mahalanobis(tables: Sequence[Table], VI: Any = None) -> Distances:
     tables, shift = in_safe_range(tables)
     count, width = sum(map(len, tables)), tables[0].width
-    noise = 4 * width * np.finfo(float).eps  # Eigenvalues under this share are rounding errors.
+    noise = EIGENVALUE_ERROR * width
     if VI is not None:
         inverse = Table.of(VI, "VI").checked().values.astype(float)
         if inverse.shape != (width, width):
@@ -115,8 +119,8 @@ def _linear(
 ) -> Distances:
     """Euclidean distances under a square matrix, or under one row of factors for the columns.
 
-    The tables have been scaled by 2^shift. The image keeps 2^kept_shift of that, which is none of
-    it if the factors come from the scaled data.
+    The tables have been scaled by 2^shift, and the mapped points are scaled by 2^kept_shift. That
+    is 0 if the factors were estimated from the scaled data, because the scale then cancels.
     """
     known = tables[-1].values
     centre = np.median(known[:: len(known) // MEDIAN_SAMPLE + 1].astype(float), axis=0)
@@ -140,7 +144,7 @@ def _linear(
 
 
 def angular(tables: Sequence[Table], w: Floats | None = None, *, centred: bool) -> Distances:
-    """Half the squared chord between unit rows, which keeps its digits where 1 - cos does not."""
+    """Compute 1 - cos as half the squared distance between unit rows, to avoid cancellation."""
     embed = partial(_unit_rows, w, centred)
     return Distances(Euclidean(*embed_all(tables, embed), "half"), 0, embed)
 

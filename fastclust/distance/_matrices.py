@@ -23,7 +23,8 @@ MIRROR_SLACK = 10  # An entry may miss its mirror image by this many such errors
 DIAGONAL_SLACK = 1000  # The root of a rounded square is about this many errors from zero.
 ZERO_NOISE = 1e-12  # A distance between copies, such as 1 - r, can be this far from zero.
 SAMPLE_SIZE = 97  # A prime number of entries falls into step with no usual shape.
-COMPARE_COST = 0.5  # nanoseconds for each entry
+COMPARE_COST = 0.5  # Nanoseconds for each entry.
+TYPICAL_RANK = 8  # The typical distance is an eighth of the way up the sorted sample.
 
 
 class Arithmetic(Enum):
@@ -82,7 +83,8 @@ def rounding(matrix: Array, extent: Extent) -> float:
     places = np.arange(0, matrix.size, matrix.size // SAMPLE_SIZE + 1)
     sample = matrix.flat[places[places % (len(matrix) + 1) > 0] if matrix.ndim == 2 else places]
     typical = np.sort(sample[(sample > ZERO_NOISE * min(extent.magnitude, 1)) & (sample < np.inf)])
-    return ROUNDING * float(typical[len(typical) // 8] if len(typical) else extent.magnitude)
+    distance = typical[len(typical) // TYPICAL_RANK] if len(typical) else extent.magnitude
+    return ROUNDING * float(distance)
 
 
 def square_fault(matrix: Array, name: str, error: float) -> str | None:

@@ -19,7 +19,7 @@ from ._matrices import observations_in_condensed, square_fault
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
-WRITE_COST = 0.5  # nanoseconds for each distance stored
+WRITE_COST = 0.5  # Nanoseconds for each distance that is stored.
 FORCED_DIMENSIONS = {"no": (1, 2), "tomatrix": (1,), "tovector": (2,)}
 
 

@@ -44,7 +44,7 @@ def agglomerate(team: Team, source: Source, method: str, weights: Floats | None)
     """The linkage matrix of at least two items."""
     dense = takes_dense_matrix(source, method)
     if dense and method == "ward" and weights is None:
-        method = "rooted ward"  # This rounds as SciPy does, so that ties fall as they do there.
+        method = "rooted ward"  # This formula rounds as SciPy's does, so ties break the same way.
     squared = method == "ward" or method in NOT_REDUCIBLE
     reduced = not dense and (method in ("single", "complete") or uses_centroids(source, method))
     working = source.squared() if squared else source.reduced() if reduced else source
@@ -76,7 +76,7 @@ def _on_dense_matrix(
 def _without_matrix(
     team: Team, source: Source, method: str, weights: Floats | None
 ) -> tuple[Indices, Floats]:
-    """Copies of a row merge at height zero, and go on as one row with their total weight."""
+    """Merge duplicate rows at height zero, then cluster the distinct rows with summed weights."""
     if source.points is None:
         return _on_distinct_rows(team, source, method, weights)
     rows = RowSet(team, source.points.originals or source.points)
@@ -159,7 +159,11 @@ def _start_by_tiles(
 
 
 def _merge_the_rest(team: Team, clusters: Clusters, by_centroids: bool) -> None:
-    """Merge what neighbour lists can prove, until the matrix of the clusters left is small."""
+    """Merge the remaining clusters, by neighbour lists until their distance matrix is small.
+
+    Lists give only the merges that they prove to be of reciprocal nearest neighbours, so they are
+    rebuilt for as long as that is productive.
+    """
     proven = math.inf
     while (count := clusters.count) > 1:
         step, rows = plan_next_step(clusters, by_centroids, proven)
@@ -175,11 +179,11 @@ def _merge_the_rest(team: Team, clusters: Clusters, by_centroids: bool) -> None:
             finder = RowCacheFinder(clusters, rows) if cached else MatrixFinder(clusters)
             team.begin("merging", clusters.source.count - 1)
             nn_chain(finder, deep=True)
-        del finder  # The next step must not find this one's memory still in use.
+        del finder  # Free its memory before the next step allocates its own.
 
 
 def _merge_in_parallel(team: Team, clusters: Clusters, finder: Finder) -> None:
-    """Merge in rounds for as long as they pay, and leave the rest to the chain."""
+    """Merge reciprocal pairs in parallel rounds, then continue by the nearest-neighbour chain."""
     team.begin("merging", clusters.source.count - 1)
     merge_in_rounds(finder)
     nn_chain(finder)

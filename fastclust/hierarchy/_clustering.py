@@ -114,7 +114,7 @@ class AgglomerativeClustering(NeighbourEstimator):
         return self._adopt(data, Z, _labels(Z, self.n_clusters, self.distance_threshold))
 
     def _adopt(self, data: Table, Z: Floats, labels: Array) -> AgglomerativeClustering:
-        """Become the fit that gave this tree and these labels."""
+        """Store a tree and its labels as the fitted state."""
         self.linkage_matrix_, self.n_leaves_, self.n_connected_components_ = Z, len(data), 1
         self._remember_rows(data, {})
         self.labels_ = labels
@@ -188,7 +188,7 @@ def _check_cut(n_clusters: int | None, threshold: float | None, count: int) -> N
 
 
 def _labels(Z: Floats, n_clusters: int | None, threshold: float | None) -> Indices:
-    """scikit-learn numbers clusters by their place in the heap from which it splits them."""
+    """Cut the tree, and number the clusters as scikit-learn does: by position in its node heap."""
     count = len(Z) + 1
     if n_clusters is None:
         groups = cut_tree(Z, height=threshold)[:, 0]

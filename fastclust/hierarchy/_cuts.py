@@ -109,9 +109,10 @@ def _by_row(value: ArrayLike, name: str, shape: tuple[int, ...]) -> Floats:
 
 
 def _threshold_for(tree: Tree, values: Floats, most: int) -> float:
-    """A threshold that leaves at most `most` clusters: the least, if `values` ascend by row.
+    """Find a threshold that leaves at most `most` clusters.
 
-    It is the one at which SciPy's bisection of the rows stops, whether or not they ascend.
+    It is the one at which SciPy's bisection of the rows stops. If `values` ascend by row, that is
+    the least such threshold.
     """
     # A merge is undone if its value and those of all its ancestors are over the threshold.
     rank = len(values) - most

@@ -22,6 +22,7 @@ ORIENTATIONS = ("top", "bottom", "left", "right")
 TRUNCATIONS = ("lastp", "level", "mtica", "none")
 DIRECTIONS = ("ascending", "descending")
 BATCH = 1 << 15  # Rows are converted to lists this many at a time, so that Ctrl-C is seen.
+COLOUR_SHARE = 0.7  # As in SciPy, the default color_threshold is this share of the top height.
 
 
 def dendrogram(
@@ -187,13 +188,13 @@ def _rows_to_draw(tree: Tree, mode: str | None, p: int) -> Array:
         return np.arange(tree.count - 1) >= tree.count - (as_count(p, "p", least=0) or tree.count)
     levels = as_threshold(p, "p")
     depths = tree.depths()[tree.count :]
-    depths[:1] -= 1  # SciPy shows the first merge whenever it shows its parent
+    depths[:1] -= 1  # SciPy shows the first merge whenever it shows its parent.
     return depths <= (levels if levels >= 1 else np.inf)
 
 
 def _colour_threshold(tree: Tree, value: float | str | None) -> float:
     if value is None or value == "default":
-        return 0.7 * float(tree.heights.max(initial=0))
+        return COLOUR_SHARE * float(tree.heights.max(initial=0))
     return as_threshold(value, "color_threshold")
 
 

@@ -22,7 +22,7 @@ from ._input import as_distances
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
-SPLIT_COST = 2  # nanoseconds for each pair, beside its distance
+SPLIT_COST = 2  # Nanoseconds for each pair, in addition to computing its distance.
 
 
 def divisive(X: ArrayLike, metric: Metric | None = None) -> Floats:

@@ -79,7 +79,7 @@ def as_tree(value: Any, name: str = "Z") -> Tree:
 
 
 def top_height(tree: Tree, purpose: str) -> float:
-    """The greatest height, for a purpose that an infinite one would defeat."""
+    """The greatest height, which must be finite. The error names the `purpose` that needs it."""
     top = float(tree.heights.max(initial=0))
     if top == np.inf:
         row = tree.heights.argmax()

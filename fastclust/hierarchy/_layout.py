@@ -9,12 +9,15 @@ from .._core.dendrogram.cuts import labels_by_descent
 from .._core.dendrogram.tree import Tree
 from .._utils.types import Array, Floats, Indices
 
-SLOT = 10  # the room of one leaf, in SciPy's coordinates
-SHADES = 9  # of clusters, numbered from 1; shade 0 is for what lies above them
+SLOT = 10  # Each leaf is this wide in SciPy's coordinates.
+SHADES = 9  # Clusters cycle through the colours C1 to C9. Shade 0 is for the links above them.
 
 
 class Layout:
-    """The `drawn` rows of a tree. Every other node that they merge is shown as a leaf."""
+    """The positions of a dendrogram's links, which are the merges that the mask `drawn` selects.
+
+    A child of a link that is not itself drawn is shown as a leaf.
+    """
 
     def __init__(self, tree: Tree, drawn: Array) -> None:
         self.tree = tree
@@ -25,9 +28,11 @@ class Layout:
 
         at_leaf = ~self._is_link[self._ends]
         slots = self._slots[self._ends[at_leaf]]
-        self.leaves = np.full(len(self.rows) + 1, 2 * tree.count - 2)  # the root, if it is alone
+        self.leaves = np.full(
+            len(self.rows) + 1, 2 * tree.count - 2
+        )  # With no links, this is the root.
         self.leaves[slots] = self._ends[at_leaf]
-        self.holders = np.full(len(self.leaves), -1)  # the link from which each leaf hangs
+        self.holders = np.full(len(self.leaves), -1)  # The link from which each leaf hangs.
         self.holders[slots] = at_leaf.nonzero()[0]
 
     def corners(self) -> tuple[Floats, Floats]:
@@ -47,8 +52,8 @@ class Layout:
         return np.column_stack([SLOT * self._places[hidden], self._heights[hidden]])
 
     def shades_under(self, threshold: float) -> Indices:
-        """SciPy's shade for each link: from left to right, the next for each run of low links."""
-        gaps = self._slots[self._ends[:, 1]] - 1  # each link spans its own gap between leaves
+        """Colour as SciPy does: each run of adjacent links under `threshold` gets a new shade."""
+        gaps = self._slots[self._ends[:, 1]] - 1  # Each link spans its own gap between leaves.
         low = np.empty(len(gaps), bool)
         low[gaps] = self.tree.heights[self.rows] < threshold
         runs = np.cumsum(low & ~np.concatenate([[False], low[:-1]]))

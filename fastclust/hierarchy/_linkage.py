@@ -1,4 +1,4 @@
-"""The public face of agglomerative clustering: arguments in, linkage matrix out."""
+"""The `linkage` function, which checks its arguments and then runs agglomerative clustering."""
 
 from __future__ import annotations
 
@@ -25,8 +25,8 @@ if TYPE_CHECKING:
 
 EUCLIDEAN = (None, "euclidean", "precomputed")
 REPRESENTATIVES = ("mean", "max", "min")
-WEIGHT_RANGE = 1e30  # keeps products of weights and squares within float64
-MERGE_COST = 2  # nanoseconds for each pair, beside its distance
+WEIGHT_RANGE = 1e30  # Products of weights and squared distances must stay within float64.
+MERGE_COST = 2  # Nanoseconds for each pair, in addition to computing its distance.
 
 
 def linkage(

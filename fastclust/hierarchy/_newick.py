@@ -13,7 +13,7 @@ from ._input import as_labels, as_tree, top_height
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
-PLAIN = re.compile(r"[A-Za-z0-9.-]+")  # not the underscore, which stands for a space
+PLAIN = re.compile(r"[A-Za-z0-9.-]+")  # An unquoted underscore would be read as a space.
 
 
 def to_newick(Z: ArrayLike, labels: Iterable[object] | None = None) -> str:
@@ -51,7 +51,7 @@ def to_newick(Z: ArrayLike, labels: Iterable[object] | None = None) -> str:
 
     parts: list[str] = []
     root = 2 * count - 2
-    pending: list[int | str] = [root]  # nodes to write, and the text between them
+    pending: list[int | str] = [root]  # A stack of nodes to write, and the text between them.
     while pending:
         item = pending.pop()
         if isinstance(item, str):

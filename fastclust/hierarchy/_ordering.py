@@ -17,7 +17,7 @@ from ._input import as_distances, as_tree, require_same_count
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
-ORDERING_COST = 10  # nanoseconds for each pair, beside its distance
+ORDERING_COST = 10  # Nanoseconds for each pair, in addition to computing its distance.
 
 
 def leaves_list(Z: ArrayLike) -> Array:

@@ -1,4 +1,4 @@
-"""Chooses the way to a tree, from the input and the memory limit alone. See docs/design.md."""
+"""Chooses a linkage algorithm from the input and the memory limit alone. See docs/design.md."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from .._utils import thresholds
 from .._utils.config import memory_limit
 from .._utils.plans import Plan
 
+# Under these methods a merge can bring clusters closer, so the nearest-neighbour chain is invalid.
 NOT_REDUCIBLE = ("centroid", "median", "max", "min")
 
 
@@ -23,7 +24,8 @@ def takes_dense_matrix(source: Source, method: str) -> bool:
         return True
     narrow = source.width <= thresholds.NARROW_WIDTH
     most = min(thresholds.MATRIX_ROWS, thresholds.NARROW_MATRIX_ROWS if narrow else source.count)
-    return method in ("centroid", "median") and source.count <= most  # The others have no formula.
+    # "max" and "min" have no Lance-Williams formula with which to update a matrix.
+    return method in ("centroid", "median") and source.count <= most
 
 
 def uses_centroids(source: Source, method: str) -> bool:
@@ -32,7 +34,7 @@ def uses_centroids(source: Source, method: str) -> bool:
 
 
 def plan_linkage(team: Team, source: Source, method: str) -> tuple[Plan, Search]:
-    """How to start on distinct rows without their matrix, under any method but single linkage."""
+    """Choose the first step on distinct rows with no matrix, for any method but single linkage."""
     by_centroids = uses_centroids(source, method)
     search = prepare_search(team, source, thresholds.CENTROID_SEARCHES if by_centroids else 1)
     if search.tree is None and by_centroids:
@@ -47,7 +49,7 @@ def plan_linkage(team: Team, source: Source, method: str) -> tuple[Plan, Search]
 
 
 def plan_next_step(clusters: Clusters, by_centroids: bool, proven: float) -> tuple[Plan, int]:
-    """How to go on with the clusters that are left, and how many rows of their matrix may be held.
+    """Choose the next step for the remaining clusters, and the rows of their matrix to keep.
 
     `proven` is the number of merges that the last neighbour lists made.
     """
@@ -62,7 +64,7 @@ def plan_next_step(clusters: Clusters, by_centroids: bool, proven: float) -> tup
 
 
 def _matrix_budget(source: Source, by_centroids: bool) -> int:
-    """Bytes for rows of the matrix: the user's limit, or less where less has been promised."""
+    """The bytes for rows of the matrix: `memory_limit`, or less for input that needs little."""
     promised = memory_limit()
     if source.is_stored:  # This is half of what the condensed matrix itself takes.
         small = 8 * thresholds.MATRIX_ROWS * row_length(thresholds.MATRIX_ROWS)
@@ -77,9 +79,9 @@ def _lists_beat_matrix(clusters: Clusters, by_centroids: bool) -> bool:
     count, source = clusters.count, clusters.source
     if count <= thresholds.MATRIX_ROWS:
         return False
-    if by_centroids:  # A pass is then over the clusters, and not over their members.
+    if by_centroids:  # A pass then reads only the centroids, which is cheap.
         return True
-    if source.is_stored:  # Only the first pass can read along the rows.
+    if source.is_stored:  # A pass reads the matrix in order only while no rows have merged.
         return clusters.singles
     modest = max(thresholds.MATRIX_BYTES_PER_ENTRY * source.count**2, thresholds.SMALL_MATRIX_BYTES)
     one_pass = source.count**2 / 2 * source.cost

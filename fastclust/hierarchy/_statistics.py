@@ -24,8 +24,8 @@ from ._input import as_distances, as_tree, require_same_count, top_height
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
-PAIR_COST = 2  # nanoseconds for each cophenetic distance
-LEVEL_COST = 8  # and for each level under a merge
+PAIR_COST = 2  # Nanoseconds for each cophenetic distance.
+LEVEL_COST = 8  # Nanoseconds for each level under a merge, in `inconsistent`.
 WALK_BYTES = 24  # A thread holds this much for each merge under the one that it is scoring.
 
 
@@ -119,8 +119,8 @@ def _correlation(tree: Tree, distances: Distances, name: str) -> float:
     heights, scale = np.ldexp(tree.heights, -unit), 2.0 ** min(shift, LARGEST_SHIFT)
     rows, work = _rows_that_fit(tree), tree.count**2 / 2 * (source.cost + PAIR_COST)
     with teamwork(work, most_threads=rows // 2) as team:
-        band_height = min(max(rows // team.size - 1, 1), tree.count)
-        return correlation(team, tree, heights, source, scale, band_height)
+        batch_rows = min(max(rows // team.size - 1, 1), tree.count)
+        return correlation(team, tree, heights, source, scale, batch_rows)
 
 
 def inconsistent(Z: ArrayLike, d: int = 2) -> Floats:

@@ -9,11 +9,15 @@ import numpy as np
 from .._utils.containers import is_missing, to_array
 from .._utils.types import Array, Indices
 
+# Integer labels are counted, which is far quicker than sorting them, if they span fewer than this
+# many values for each row.
+COUNTING_SPAN = 4
+
 
 class Labelling(NamedTuple):
     codes: Indices
     sizes: Indices
-    values: Array  # the label that each code stands for, ascending
+    values: Array  # The label that each code stands for, in ascending order.
 
 
 def read_labels(labels: Any) -> Array:
@@ -49,7 +53,7 @@ def as_labelling(labels: Any, count: int, rows: Indices | None = None) -> Labell
     array = array if rows is None else array[rows]
     if array.dtype.kind == "i" and len(array):
         low = int(array.min())
-        if int(array.max()) - low < 4 * len(array):  # counting is far quicker than sorting
+        if int(array.max()) - low < COUNTING_SPAN * len(array):
             codes = np.subtract(array, low, dtype=np.intp)
             sizes = np.bincount(codes)
             present = np.flatnonzero(sizes)

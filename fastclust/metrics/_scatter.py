@@ -1,4 +1,4 @@
-"""How clusters lie about their centres, and the scores that follow from that."""
+"""The scatter of clusters about their centres, and the scores that are computed from it."""
 
 from __future__ import annotations
 
@@ -15,16 +15,17 @@ from .._utils.types import Array, Floats
 from ..distance import cdist
 from ._labels import Labelling
 
-BLOCK_DISTANCES = 1 << 22  # distances between centres held at a time
+BLOCK_DISTANCES = 1 << 22  # This many distances between centres are held at a time: 32 MB.
+VALUE_COST = 2.0  # Nanoseconds for each value, to find the means and the distances to them.
 
 
 class Scatter(NamedTuple):
-    """Lengths are those of the data times 2^shift."""
+    """The centres of clusters and the distances to them, for the data scaled by 2^shift."""
 
     labelling: Labelling
     origin: Floats
-    centres: Floats  # from the origin, a point of the data, so that an offset costs no digits
-    squares: Floats  # from each row to its centre
+    centres: Floats  # Relative to `origin`, a row of the data, so a large offset loses no digits.
+    squares: Floats  # The squared distance from each row to its centre.
     shift: int
 
     def between(self) -> float:
@@ -57,7 +58,7 @@ def variance_ratio(between: float, within: float, count: int, clusters: int) -> 
 
 
 def scatter_of(table: Table, labelling: Labelling) -> Scatter:
-    """Sound data are read only twice: a fault shows in the result, and is then looked for."""
+    """Measure the scatter. The data are checked or scaled only if the result is out of range."""
     with np.errstate(invalid="ignore", over="ignore"):
         scatter = _measure(table.values, labelling, 0)
         within = scatter.squares.sum()
@@ -76,11 +77,14 @@ def _measure(rows: Array, labelling: Labelling, shift: int) -> Scatter:
 def anchored_means(
     rows: Array, labelling: Labelling, weights: Floats | None = None
 ) -> tuple[Floats, Floats, Floats]:
-    """A row of each cluster, the offset of its mean from that, and each row's square to a mean."""
+    """Compute each cluster's mean as an offset from one of its rows, which is its anchor.
+
+    Returns the anchors, the offsets, and the squared distance from each row to its cluster's mean.
+    """
     members = np.empty(len(labelling.sizes), np.intp)
     members[labelling.codes] = np.arange(len(rows))
     anchors = rows[members].astype(np.float64)
-    with teamwork(2.0 * rows.size) as team:
+    with teamwork(VALUE_COST * rows.size) as team:
         means = Means(team, rows, weights, labelling.codes.astype(np.intc), anchors)
         offsets = means.offsets()
         return anchors, offsets, means.squares(offsets)

@@ -118,7 +118,7 @@ def silhouette_score(
     data, given = read_data(X, metric, "X"), read_labels(labels)
     rows = np.flatnonzero(given != -1) if ignore_noise else None
     if sample_size is not None:
-        if isinstance(random_state, int | np.integer):  # scikit-learn's sample for this seed
+        if isinstance(random_state, int | np.integer):  # This gives scikit-learn's sample.
             random_state = np.random.RandomState(
                 as_count(random_state, "random_state", least=0, most=2**32 - 1)
             )

@@ -1,4 +1,8 @@
-"""Silhouettes of any number of labellings, from one pass over the distances."""
+"""Silhouettes of any number of labellings, from one pass over the distances.
+
+A cell is a largest group of rows that share a cluster in every labelling. Each cluster is a union
+of cells, so the sums of the distances to the cells give the sums to the clusters of all of them.
+"""
 
 from __future__ import annotations
 
@@ -16,21 +20,23 @@ from ..distance import cdist
 from ._labels import Labelling, as_labelling
 from ._scatter import scatter_of
 
-FEW_CELLS = 256  # a sum for each row and cell is then linear memory, and halves the pass
-BAND_BYTES = 64 << 20  # of sums at a time, where there are more cells
-LEAST_BAND = 64
-SUM_COST = 0.1  # nanoseconds for each pair, beside its distance
+# Up to this many cells, all the sums fit in linear memory, so each distance is computed only once.
+FEW_CELLS = 256
+BATCH_BYTES = 64 << 20  # With more cells, rows go in batches whose sums take at most this much.
+BATCH_MULTIPLE = 64  # A batch is a multiple of this many rows, so that it fills whole tiles.
+MEANS_HEADROOM = 8  # Batches in `_from_means` are this much smaller, since NumPy copies them.
+SUM_COST = 0.1  # Nanoseconds for each pair, in addition to computing its distance.
 
 
 def silhouettes(
     source: Source, labellings: list[Labelling], items: Indices | None = None
 ) -> list[Floats]:
-    """The labellings are of some `items` of a precomputed source; or else of all."""
+    """Each labelling's silhouettes. `items` picks the labelled rows of a precomputed source."""
     if source.has_centroids and source.points is not None:
         points = source.points.to_array()
         return [_from_means(points, labelling) for labelling in labellings]
     count = len(labellings[0].codes)
-    cells = labellings[0]  # the coarsest division that every labelling respects
+    cells = labellings[0]
     for labelling in labellings[1:]:
         cells = as_labelling(cells.codes * len(labelling.sizes) + labelling.codes, count)
     members = np.empty(len(cells.sizes), np.intp)
@@ -50,12 +56,12 @@ def silhouettes(
 def _sums_by_cell(
     source: Source, cells: Labelling, items: Indices | None
 ) -> Iterator[tuple[Indices, Floats]]:
-    """Bands of rows, with the sum of each row's distances to each cell."""
+    """Batches of rows, with the sum of each row's distances to each cell."""
     count, cell_count = len(cells.codes), len(cells.sizes)
     order = np.arange(count, dtype=np.intp)
-    if not source.is_stored:  # which is quick to read only in its own order
+    if not source.is_stored:  # A stored matrix is quick to read only in its own order.
         order = np.argsort(cells.codes, kind="stable")
-    step = count if cell_count <= FEW_CELLS else _band(cell_count)
+    step = count if cell_count <= FEW_CELLS else _batch_rows(cell_count)
     with teamwork(count**2 / 2 * (source.cost + SUM_COST)) as team:
         ids = order if items is None else items[order]
         sums = SilhouetteSums(team, source, ids, cells.codes[order], cell_count)
@@ -63,28 +69,35 @@ def _sums_by_cell(
             yield order[start : start + step], sums.compute(start, min(start + step, count))
 
 
-def _band(cells: int) -> int:
-    room = min(BAND_BYTES, memory_limit() // 2) // (8 * cells)
-    return max(room // LEAST_BAND, 1) * LEAST_BAND
+def _batch_rows(cells: int) -> int:
+    room = min(BATCH_BYTES, memory_limit() // 2) // (8 * cells)
+    return max(room // BATCH_MULTIPLE, 1) * BATCH_MULTIPLE
 
 
 def _from_means(points: Floats, labelling: Labelling) -> Floats:
-    """The mean square from a point to a cluster is the square to its centre plus its variance."""
+    """Silhouettes under squared Euclidean distance, in linear time.
+
+    A point's mean distance to a cluster is its distance to the centre plus the cluster's variance.
+    """
     scatter = scatter_of(Table(points, "X"), labelling)
     variances = np.bincount(labelling.codes, scatter.squares) / labelling.sizes
-    result, step = np.empty(len(points)), _band(8 * len(variances))
+    result, step = np.empty(len(points)), _batch_rows(MEANS_HEADROOM * len(variances))
     for start in range(0, len(points), step):
         rows = np.arange(start, min(start + step, len(points)))
-        band = np.ldexp(points[start : start + step], scatter.shift) - scatter.origin
+        batch = np.ldexp(points[start : start + step], scatter.shift) - scatter.origin
         with config(progress=False):
-            means = cdist(scatter.centres, band, "sqeuclidean")
+            means = cdist(scatter.centres, batch, "sqeuclidean")
         means[labelling.codes[rows], rows - start] = scatter.squares[rows]
         result[rows] = widths(means + variances[:, None], labelling, rows)
     return result
 
 
 def widths(means: Floats, labelling: Labelling, rows: Indices) -> Floats:
-    """`means`, which is spoiled, has the mean distance to each cluster, a row itself counted."""
+    """The silhouettes of `rows`.
+
+    `means[c, i]` is the mean distance from `rows[i]` to cluster c, counting the zero distance to
+    itself. It is overwritten.
+    """
     own = labelling.codes[rows], np.arange(len(rows))
     sizes = labelling.sizes[own[0]]
     inside = means[own] * sizes / np.maximum(sizes - 1, 1)

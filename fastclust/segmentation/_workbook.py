@@ -14,7 +14,7 @@ from ._cells import LONGEST_QUOTE
 # These are Excel's own limits. XlsxWriter drops or truncates whatever exceeds them.
 MOST_ROWS, MOST_COLUMNS = 1_048_576, 16_384
 LONGEST_TEXT = 32_767  # It is counted in UTF-16 code units.
-MOST_DIGITS = 15
+MOST_DIGITS = 15  # Excel rounds a number to this many significant digits.
 FIRST_DATE = (1900, 3)  # Excel's calendar is wrong before this year and month.
 MICROSECONDS_PER_TICK = 1000  # Excel keeps times to the millisecond.
 

@@ -27,7 +27,7 @@ def test_a_perfect_split_scores_infinity():
 
 @pytest.mark.parametrize("metric", [*METRICS, lambda a, b: abs(a - b).max()])
 def test_silhouettes(metric, monkeypatch):
-    monkeypatch.setattr(_metrics, "BAND", 50)
+    monkeypatch.setattr(_metrics, "ROWS_PER_BATCH", 50)
     X = suited_to(metric, 300, 4)
     options = {"seuclidean": {"V": [1, 2, 3, 4]}, "mahalanobis": {"VI": np.eye(4) + 1}}
     arguments = {"metric": metric, **options.get(metric, {})}
