@@ -30,7 +30,9 @@ Examples
 array([1])
 """
 
-from . import plot
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from ._utils.config import config, show_config
 from ._version import __version__
 from .density import DBSCAN, HDBSCAN, k_distances, suggest_eps
@@ -61,9 +63,20 @@ from .metrics import (
     silhouette_score,
 )
 from .preprocessing import find_outliers, normalize, standardize
-from .saving import load, save
-from .segmentation import Segmentation, segment
-from .selection import KChoice, choose_k
+
+if TYPE_CHECKING:
+    from . import plot
+    from .saving import load, save
+    from .segmentation import Segmentation, segment
+    from .selection import KChoice, choose_k
+
+# The outer layers are a quarter of the import's time, so they are imported on first use.
+_OUTER_LAYERS = {
+    "plot": (),
+    "saving": ("load", "save"),
+    "segmentation": ("Segmentation", "segment"),
+    "selection": ("KChoice", "choose_k"),
+}
 
 __all__ = [
     "DBSCAN",
@@ -109,3 +122,15 @@ __all__ = [
     "suggest_eps",
     "to_newick",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    for layer, names in _OUTER_LAYERS.items():
+        if name == layer or name in names:
+            module = import_module(f".{layer}", __name__)
+            return module if name == layer else getattr(module, name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__, *_OUTER_LAYERS})

@@ -73,8 +73,10 @@ def teamwork_on_pairs(source: Source, extra_cost: float = 0) -> AbstractContextM
 
     Two threads' scratch memory counts as linear. More are used only within the memory limit.
     """
-    scratch = TILE_BYTES + PACKED_POINTS * source.point_bytes + ITEM_BYTES * source.count
     work = source.count**2 / 2 * (source.cost + extra_cost)
+    if work < 2 * WORK_PER_THREAD:
+        return teamwork(work)
+    scratch = TILE_BYTES + PACKED_POINTS * source.point_bytes + ITEM_BYTES * source.count
     return teamwork(work, most_threads=2 + memory_limit() // scratch)
 
 

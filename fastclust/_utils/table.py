@@ -47,7 +47,7 @@ class Table:
     @classmethod
     def of(cls, value: Any, name: str) -> Table:
         """Read observations: a C-ordered table with at least one column."""
-        table = cls.of_any_shape(value, name)
+        table = value if isinstance(value, Table) else cls.of_any_shape(value, name)
         array, name = table.values, table.name
         if array.ndim != 2:
             hint = ". Reshape your data to shape (n, 1) for one column, or (1, d) for one row"

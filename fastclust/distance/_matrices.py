@@ -116,10 +116,11 @@ def is_triangular(matrix: Array) -> bool:
 
 def looks_like_distances(table: Table) -> bool:
     """Whether a table of finite values could be a square distance matrix, or one triangle of it."""
-    matrix, error = table.values, ROUNDING * table.extent.high
-    if not len(table) == table.width > 1 or table.extent.low < -error:
+    matrix = table.values
+    if not len(matrix) == matrix.shape[1] > 1:
         return False
-    if not matrix.diagonal().max() < error:
+    error = ROUNDING * table.extent.high
+    if table.extent.low < -error or not matrix.diagonal().max() < error:
         return False
     # For two observations, a triangle gives the same tree whichever way it is read.
     is_triangle = len(table) > 2 and is_triangular(matrix)

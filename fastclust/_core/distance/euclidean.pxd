@@ -22,10 +22,15 @@ cdef class Euclidean(Points):
     cdef double pair_of_originals(self, index row, index column) noexcept nogil
     cdef void repack(self, Block* block, index i) noexcept nogil
 
+    cdef inline const double* offset_of(self, index i) noexcept nogil:
+        if self.offsets is None:
+            return NULL
+        return self.offsets.of(i)
+
     cdef inline void locate(self, index i, double* point) noexcept nogil:
         """Write the coordinates of point i."""
         cdef const double* row = peek_row(&self.points.reader, i, 0, self.width, point)
-        cdef const double* offset = NULL if self.offsets is None else self.offsets.of(i)
+        cdef const double* offset = self.offset_of(i)
         cdef double limit = self.points.reader.magnitude
         for k in range(self.width):
             point[k] = clamped(row[k], -limit, limit) + (offset[k] if offset else 0)

@@ -207,7 +207,7 @@ cdef double pack_centred(Euclidean self, const Reader* reader, index id,
     cdef index width = self.width, line = LINE * sizeof(double) // sizeof(floating)
     cdef index k, first, count
     cdef double[SLAB] part
-    cdef const double* offset = NULL if self.offsets is None else self.offsets.of(id)
+    cdef const double* offset = self.offset_of(id)
     cdef double norm = 0, scale = self.scale
     for first from 0 <= first < width by SLAB:
         count = min(width - first, SLAB)

@@ -3,7 +3,7 @@
 cimport cython
 from libc.string cimport memcpy
 
-from fastclust._core.distance.source cimport MIRROR_COST, TALL_TILE_COST, Packing, Source
+from fastclust._core.distance.source cimport TALL_TILE_COST, Packing, Source, mirroring_pays
 from fastclust._core.kernels.dispatch cimport PAD, SIDE, Block, kernels
 from fastclust._core.runtime.arena cimport Arena
 from fastclust._core.runtime.parallel cimport Task, Team
@@ -43,7 +43,7 @@ cdef class Writer:
         self.out = <double*>strided(out).data
         self.arena = Arena()
         self.width = source.count
-        self.mirrored = shape == SQUARE and source.cost >= MIRROR_COST
+        self.mirrored = shape == SQUARE and mirroring_pays(source)
         self.halved = shape == CONDENSED or self.mirrored
         self.height = SIDE // 2 if source.cost >= TALL_TILE_COST else PAD
         self.tile_size = min(self.height, count) * SIDE

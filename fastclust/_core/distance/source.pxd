@@ -1,9 +1,9 @@
 from fastclust._core.arrays.observations cimport Observations
-from fastclust._core.kernels.dispatch cimport Block
+from fastclust._core.kernels.dispatch cimport Block, kernels
 from fastclust._core.kernels.transforms cimport Transform
 from fastclust._core.runtime.arena cimport Arena
 from fastclust._core.runtime.parallel cimport Team
-from fastclust._core.runtime.simd cimport index
+from fastclust._core.runtime.simd cimport LINE, index
 
 cdef enum:  # Both are costs of one pair, in nanoseconds.
     MIRROR_COST = 1  # From here, copying a distance across the diagonal beats computing it again.
@@ -50,3 +50,8 @@ cdef class Packing:
     cdef int pack_some(self, index start, index stop, int worker) except -1 nogil
     cdef Block cut(self, index start, index count) noexcept nogil
     cdef Block pack_rows(self, index start, const index* ids, index count) noexcept nogil
+
+
+cdef inline bint mirroring_pays(Source source) noexcept:
+    """Costs assume vectors of a whole cache line. With shorter ones, computing is slower."""
+    return source.cost * LINE >= MIRROR_COST * kernels().lanes

@@ -160,6 +160,8 @@ cdef enum:  # The flags that `unit_rows` returns.
 
 # Each entry points to the function of the same name, in the file that table.pxi gives.
 cdef struct Kernels:
+    index lanes  # The number of doubles in a vector.
+
     # Read numbers as float64; find a row's squared length; scale rows to unit length.
     void (*convert)(
         ItemType, const char*, index, index, const RowScaling*, double, double, double*

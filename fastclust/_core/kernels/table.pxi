@@ -8,8 +8,10 @@ from fastclust._core.kernels cimport (
     nearest_centres, one_pair, sweeps, tiles, top_k, transpose, unit_rows,
 )
 from fastclust._core.kernels.dispatch cimport Kernels
+from fastclust._core.runtime.simd cimport LANES
 
 cdef Kernels table
+table.lanes = LANES
 table.convert = conversion.convert
 table.squared_length = unit_rows.squared_length
 table.unit_rows = unit_rows.unit_rows

@@ -4,7 +4,7 @@ cimport cython
 from libc.string cimport memcpy, memset
 
 from fastclust._core.clusters.cluster_blocks cimport Group
-from fastclust._core.distance.source cimport MIRROR_COST, Source
+from fastclust._core.distance.source cimport Source, mirroring_pays
 from fastclust._core.kernels.dispatch cimport PAD, SIDE, kernels
 from fastclust._core.kernels.lance_williams cimport COMPLETE, aggregated
 from fastclust._core.runtime.arena cimport Arena
@@ -49,7 +49,7 @@ cdef class TileFiller(Filler):
     cdef int run(self) except -1:
         cdef index groups = self.blocks.groups.size()
         cdef Task task = <Task>TileFiller.compute
-        if (not self.blocks.singles or self.blocks.source.cost >= MIRROR_COST
+        if (not self.blocks.singles or mirroring_pays(self.blocks.source)
                 or self.blocks.source.is_stored):
             task, self.blocks.upper = <Task>TileFiller.compute_and_mirror, True
             self.scratch = self.arena.doubles(self.team.size * min(self.blocks.count, SIDE) * SIDE)

@@ -5,27 +5,30 @@ from libcpp.algorithm cimport sort
 from fastclust._core.runtime.arena cimport Arena
 from fastclust._core.runtime.parallel cimport Team
 from fastclust._core.runtime.simd cimport index, prefetch
-from fastclust._core.runtime.strided cimport require_shape
+from fastclust._core.runtime.strided cimport require_shape, strided
 from fastclust._core.runtime.unionfind cimport find, unite
 
 import numpy as np
+
+ctypedef double[4] Row
 
 cdef enum:
     PREFETCH_ROWS = 16  # The sets of a merge are fetched this far ahead, since they lie anywhere.
     CHECK_EVERY = 1 << 16  # This many merges take a few milliseconds.
 
 
-cdef index[::1] stable_order(heights):
+cdef stable_order(heights):
     """A stable argsort. NumPy's unstable sort is several times faster, so ties are sorted after."""
-    cdef const double[::1] values = heights
-    cdef index[::1] order = heights.argsort()
-    cdef index count = order.shape[0], start = 0, stop
+    result = heights.argsort()
+    cdef const double* values = <const double*>strided(heights).data
+    cdef index* order = <index*>strided(result).data
+    cdef index count = len(heights), start = 0, stop
     with nogil:
         for stop in range(1, count + 1):
             if stop == count or values[order[stop]] != values[order[start]]:
-                sort(&order[start], &order[0] + stop)
+                sort(order + start, order + stop)
                 start = stop
-    return order
+    return result
 
 
 def linkage_matrix(Team team, const index[:, ::1] ends, heights, bint by_height):
@@ -37,23 +40,26 @@ def linkage_matrix(Team team, const index[:, ::1] ends, heights, bint by_height)
     cdef Arena arena = Arena()
     cdef index merges = ends.shape[0], row, a, b
     require_shape(heights, (merges,))
-    cdef const double[::1] values = heights
-    cdef const index[::1] order = stable_order(heights) if by_height else np.arange(merges)
+    heights = np.ascontiguousarray(heights, np.float64)
+    ranking = stable_order(heights) if by_height else np.arange(merges)
+    result = np.empty((merges, 4))
+    cdef const double* values = <const double*>strided(heights).data
+    cdef const index* order = <const index*>strided(ranking).data
+    cdef Row* Z = <Row*>strided(result).data
     cdef index* sets = arena.indices_of(merges + 1, -1)
     cdef index* nodes = arena.ascending(merges + 1)  # The node of the tree that each root names.
-    cdef double[:, ::1] Z = np.empty((merges, 4))
     with nogil:
         for row in range(merges):
-            Z[row, 0], Z[row, 1] = ends[order[row], 0], ends[order[row], 1]
-            Z[row, 2] = values[order[row]]
+            Z[row][0], Z[row][1] = ends[order[row], 0], ends[order[row], 1]
+            Z[row][2] = values[order[row]]
         for row in range(merges):
             for a in range(2 if row + PREFETCH_ROWS < merges else 0):
-                prefetch(sets + <index>Z[row + PREFETCH_ROWS, a])
-                prefetch(nodes + <index>Z[row + PREFETCH_ROWS, a])
-            a, b = find(sets, <index>Z[row, 0]), find(sets, <index>Z[row, 1])
-            Z[row, 0], Z[row, 1] = min(nodes[a], nodes[b]), max(nodes[a], nodes[b])
-            Z[row, 3] = -(sets[a] + sets[b])
+                prefetch(sets + <index>Z[row + PREFETCH_ROWS][a])
+                prefetch(nodes + <index>Z[row + PREFETCH_ROWS][a])
+            a, b = find(sets, <index>Z[row][0]), find(sets, <index>Z[row][1])
+            Z[row][0], Z[row][1] = min(nodes[a], nodes[b]), max(nodes[a], nodes[b])
+            Z[row][3] = -(sets[a] + sets[b])
             nodes[unite(sets, a, b)] = merges + 1 + row
             if row % CHECK_EVERY == CHECK_EVERY - 1:
                 team.check(0)
-    return Z.base
+    return result
