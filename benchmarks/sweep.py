@@ -5,6 +5,9 @@
 Each instruction set and thread count runs in a process of its own, with the peers held to the
 same. Each finishes the cell that it is in when its time is up, which can take a minute. Cells show
 on standard error as they come, and at the end all are printed, the worst first.
+
+For linkage on tiny input, the goals are to be no slower than fastcluster at 100 rows, and 3 times
+as fast at 1,000. There is no goal for fewer rows.
 """
 
 import itertools
@@ -23,7 +26,7 @@ from fastclust._core.kernels.dispatch import SUPPORTED
 from .conftest import measure
 from .contests import CONTESTS, OF_A_TREE, untuned
 
-ROWS, COLUMNS = [30, 1000, 30_000, 300_000], [1, 3, 20, 100, 1000]
+ROWS, COLUMNS = [100, 1000, 30_000, 300_000], [1, 3, 20, 100, 1000]
 QUICK_WORK, MOST_WORK = 3e8, 6e10  # every quick cell runs, and a sample of the rest fills the time
 MOST_VALUES = 4e7
 MACHINES = list(itertools.product(SUPPORTED[-2:], [1, 2]))

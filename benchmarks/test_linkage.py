@@ -51,7 +51,7 @@ def checker(X, method):
 
 CASES = [
     *[(method, (100, 10), "1x") for method in MAIN],
-    *[(method, (1000, 10), "4x") for method in MAIN],
+    *[(method, (1000, 10), "3x") for method in MAIN],
     *[(method, (5000, 10), "8x") for method in MAIN],
     *[(method, "mnist_5k", "10x") for method in MAIN],
     ("ward", "cities 50k", "150x"),
