@@ -1,9 +1,12 @@
-"""Fixtures that force each plan on small inputs. tests/test_plans.py confirms that they do."""
+"""Fixtures that mock the machine, or force each plan on small inputs.
+
+tests/test_plans.py confirms that the plans are taken.
+"""
 
 import numpy as np
 import pytest
 
-from fastclust._utils import parallel, thresholds
+from fastclust._utils import machine, parallel, thresholds
 from fastclust.hierarchy import _planning
 
 TREE = {"MATRIX_ROWS": 4, "TREE_SHARE": np.inf, "SPANNING_TREE_WIDTH": 128}
@@ -57,3 +60,19 @@ def each_search(request, monkeypatch):
 def any_number_of_threads(monkeypatch):
     """A test that asks for seven threads gets them, however few processors there are."""
     monkeypatch.setattr(parallel, "processors", lambda: 64)
+
+
+@pytest.fixture
+def container(monkeypatch, tmp_path):
+    """A function that mocks the process's control groups, and the files that hold their limits."""
+
+    def enter(memberships, files):
+        for name, text in {**files, "memberships": memberships}.items():
+            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / name).write_text(f"{text}\n")
+        monkeypatch.setattr(machine, "CGROUPS", str(tmp_path))
+        monkeypatch.setattr(machine, "MEMBERSHIPS", str(tmp_path / "memberships"))
+        for cached in "_cpu_quotas", "memory", "unthrottled_memory":
+            monkeypatch.setattr(machine, cached, getattr(machine, cached).__wrapped__)
+
+    return enter

@@ -10,7 +10,7 @@ import pytest
 import fastclust
 from fastclust._core.kernels import dispatch
 from fastclust._utils import machine, progress
-from fastclust._utils.config import settings, thread_count
+from fastclust._utils.config import memory_limit, settings, thread_count
 
 from .datasets import noise
 
@@ -78,15 +78,43 @@ def test_thread_variables(monkeypatch, own, openmp, expected):
         ("3:cpu:/", {"cpu/cpu.cfs_quota_us": "-1", "cpu/cpu.cfs_period_us": "100"}, 16),
     ],
 )
-def test_affinity_and_container_quotas(monkeypatch, tmp_path, memberships, files, processors):
-    for name, text in {**files, "memberships": memberships}.items():
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_text(text)
-    monkeypatch.setattr(machine, "CGROUPS", str(tmp_path))
-    monkeypatch.setattr(machine, "MEMBERSHIPS", str(tmp_path / "memberships"))
-    monkeypatch.setattr(machine, "_cpu_quotas", machine._cpu_quotas.__wrapped__)
+def test_affinity_and_container_quotas(monkeypatch, container, memberships, files, processors):
+    container(memberships, files)
     monkeypatch.setattr(os, "sched_getaffinity", lambda pid: range(16), raising=False)
     assert machine.processors() == processors
+
+
+MIB = 1 << 20
+V1_UNLIMITED = 2**63 - 4096
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no control groups")
+@pytest.mark.parametrize(
+    ("memberships", "files", "mebibytes"),
+    [
+        ("0::/", {"memory.max": 200 * MIB}, 50),
+        ("0::/", {"memory.max": "max", "memory.high": 400 * MIB}, 100),
+        ("0::/", {"memory.max": 800 * MIB, "memory.high": 400 * MIB}, 100),
+        ("0::/", {"memory.max": 200 * MIB, "memory.high": 400 * MIB}, 50),
+        ("0::/a/b", {"a/memory.max": 200 * MIB, "a/b/memory.max": "max"}, 50),
+        ("0::/a/b", {"a/memory.high": 800 * MIB, "a/b/memory.high": 400 * MIB}, 100),
+        ("0::/a", {"other/memory.max": 200 * MIB}, 2048),
+        ("0::/", {"memory.max": 4096 * MIB}, 1024),
+        ("0::/", {"memory.max": 16_384 * MIB}, 2048),
+        ("0::/", {"memory.max": "max", "memory.high": "max"}, 2048),
+        ("4:memory:/x\n3:cpu:/", {"memory/x/memory.limit_in_bytes": 200 * MIB}, 50),
+        ("4:memory:/x", {"memory/memory.limit_in_bytes": 200 * MIB}, 50),
+        ("4:memory:/", {"memory/memory.limit_in_bytes": V1_UNLIMITED}, 2048),
+    ],
+)
+def test_the_default_memory_limit_is_a_quarter_of_the_containers(
+    monkeypatch, container, memberships, files, mebibytes
+):
+    container(memberships, files)
+    monkeypatch.setattr(os, "sysconf", {"SC_PHYS_PAGES": 16 * MIB, "SC_PAGE_SIZE": 4096}.get)
+    assert memory_limit() == mebibytes * MIB
+    with fastclust.config(memory_limit=3000 * MIB):
+        assert memory_limit() == 3000 * MIB
 
 
 @pytest.mark.parametrize("name", [*dispatch.SUPPORTED, "sse9"])

@@ -1,5 +1,6 @@
 """Default paths at real sizes: agreement with fastcluster, heights from members, and memory."""
 
+import sys
 import tracemalloc
 
 import fastcluster
@@ -58,3 +59,30 @@ def test_a_precomputed_matrix_is_never_copied(method):
         Z, peak = with_peak(fastclust.linkage, y, method)
     assert peak < 0.6 * y.nbytes
     assert_allclose(Z[:, 2], fastcluster.linkage(y, method)[:, 2], rtol=1e-10)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no control groups")
+def test_average_linkage_fits_in_a_small_container(container):
+    """Half of the container is left for the interpreter, NumPy and the data."""
+    X = noise(20_000, 50)
+    container("0::/", {"memory.max": 200 << 20})
+    with fastclust.config(threads=2):
+        Z, peak = with_peak(fastclust.linkage, X, "average")
+    assert peak < 100 << 20
+    assert_heights_match_members(Z, X, "average")
+
+
+def test_the_cophenetic_correlation_keeps_to_the_memory_limit_with_the_same_bits():
+    """Without a limit, each of 32 threads would hold 33 rows of the matrix, or 68 MB in all.
+
+    The allowance covers a few numbers for each row, and one tile for each thread.
+    """
+    X = blobs(8000, 3)
+    Z, results = fastclust.linkage(X, "ward"), set()
+    for limit in 0, 1 << 20, 8 << 20, 1 << 30:
+        for threads in 1, 3, 32:
+            with fastclust.config(memory_limit=limit, threads=threads):
+                result, peak = with_peak(fastclust.cophenetic_correlation, Z, X)
+            assert peak < limit + 600 * len(X), (limit, threads)
+            results.add(result)
+    assert len(results) == 1
