@@ -83,6 +83,12 @@ def compare(benchmark):
     return run
 
 
+@pytest.fixture
+def report():
+    """Adds a figure that has a target but no peers to the table."""
+    return lambda case, figure, target: ROWS.append(f"| {case} | {figure} | | | {target} |")
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_configure(config):
     config.option.benchmark_quiet = True  # the table below replaces the plugin's own

@@ -5,11 +5,10 @@ import sys
 
 import pytest
 
-SANITIZED = "asan" in os.environ.get("LD_PRELOAD", "")
-CTRL_C_SECONDS = 1.0 if SANITIZED else 0.2  # AddressSanitizer is slow to hand out a large array
+SANITIZED = any(name in os.environ.get("LD_PRELOAD", "") for name in ("asan", "tsan"))
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's /proc or its fork")
 unsanitized = pytest.mark.skipif(
     SANITIZED,
-    reason="AddressSanitizer holds on to freed memory, and reserves terabytes of addresses",
+    reason="a sanitizer holds on to freed memory, and reserves terabytes of addresses",
 )

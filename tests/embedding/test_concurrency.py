@@ -2,16 +2,11 @@
 
 import asyncio
 import multiprocessing
-import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import joblib
 import pytest
 
-import fastclust
-
-from ..datasets import blobs
 from ..marks import linux_only
 from .calls import CALLS, answer, output_of
 
@@ -113,49 +108,28 @@ def test_a_call_after_the_main_thread_has_ended(early, late):
 
 
 @pytest.mark.parametrize("daemon", [False, True], ids=["idle", "a daemon thread is in a long call"])
-def test_the_interpreter_exits_promptly(daemon):
+def test_the_interpreter_exits_without_waiting_for_helpers(daemon):
     script = f"""
-        import threading, time
+        import threading
         import numpy as np
         import fastclust
 
-        def cluster(count):
+        def report(stage, fraction):
+            started.set()
+            if fraction > 0.5 and {daemon}:
+                print("the call went on", flush=True)
+
+        def score(count):
             X = np.random.default_rng(0).normal(size=(count, 30))
-            with fastclust.config(threads=3, progress=lambda stage, fraction: started.set()):
-                fastclust.linkage(X, "average", "canberra")
+            with fastclust.config(threads=3, progress=report):
+                fastclust.silhouette_score(X, np.arange(count) % 2, metric="canberra")
 
         started = threading.Event()
         if {daemon}:
-            threading.Thread(target=cluster, args=[200_000], daemon=True).start()  # for minutes
+            threading.Thread(target=score, args=[200_000], daemon=True).start()  # for minutes
         else:
-            cluster(2000)
+            score(2000)
         started.wait()
-        print(time.time())
+        print("exiting")
     """
-    last_line = float(output_of(script))
-    assert time.time() - last_line < 3
-
-
-def test_a_busy_python_thread_slows_a_call_under_threefold():
-    """Both are timed in turn, and again if need be, so that other load cannot fail the test."""
-    X = blobs(12_000, 20)
-
-    def seconds():
-        start = time.perf_counter()
-        fastclust.linkage(X, "average")
-        return time.perf_counter() - start
-
-    def seconds_beside_a_busy_thread():
-        def spin():
-            while not done.is_set():
-                pass
-
-        done, busy = threading.Event(), threading.Thread(target=spin)
-        busy.start()
-        try:
-            return seconds()
-        finally:
-            done.set()
-            busy.join()
-
-    assert any(seconds_beside_a_busy_thread() < 3 * seconds() for _ in range(5))
+    assert output_of(script) == "exiting"

@@ -1,19 +1,20 @@
-from ..marks import unsanitized
 from .calls import output_of
 
 
-@unsanitized
-def test_the_import_adds_under_30_ms(tmp_path):
-    """Processor time, which other load hardly changes. The first run compiles the sources."""
+def test_the_import_loads_no_other_package_than_numpy():
+    """This is what keeps it quick. benchmarks/test_responsiveness.py has its time."""
     script = """
-        import time
+        import sys
         import numpy
-        start = time.thread_time()
+
+        before = set(sys.modules)
         import fastclust
-        print(time.thread_time() - start)
+
+        loaded = {name.partition(".")[0] for name in set(sys.modules) - before}
+        others = loaded - sys.stdlib_module_names - {"numpy"}
+        print(*(name for name in others if "cython" not in name))  # Cython registers its runtime.
     """
-    cached = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(tmp_path)}
-    assert any(float(output_of(script, **cached)) < 0.03 for _ in range(10))
+    assert output_of(script) == "fastclust"
 
 
 def test_the_dask_module_names_its_extra():

@@ -39,7 +39,9 @@ def test_the_deadline_stops_the_work(server):
     job = {"points": noise(100_000, 12).round(2).tolist(), "n_clusters": 2, "linkage": "average"}
     status, answer = server.post("/cluster", job | {"seconds": 0.2})
     assert (status, answer["detail"][:11]) == (504, "out of time")
-    assert any(is_idle() for _ in range(3))  # freeing the points takes a moment
+    at_the_reply = processor_seconds()
+    assert any(is_idle() for _ in range(200))
+    assert processor_seconds() - at_the_reply < 1  # The whole job would take several times this.
     assert server.post("/predict", {"points": [[0, 0, 0]], "seconds": 30})[0] == 200
 
 

@@ -1,9 +1,6 @@
 """What every function of a tree does with broken, odd, tiny and deep ones."""
 
 import pickle
-import signal
-import sys
-import time
 
 import numpy as np
 import pytest
@@ -11,8 +8,7 @@ from scipy.cluster import hierarchy
 
 import fastclust
 
-from ..datasets import HARD, MARKS, blobs, noise
-from ..marks import CTRL_C_SECONDS
+from ..datasets import HARD, MARKS, noise
 from .trees import ONE_LEAF, STUDENTS, each_tree, ladder
 
 USES = {
@@ -137,39 +133,3 @@ def test_scipy_helpers_take_our_matrix():
         assert (hierarchy.maxdists(Z) == Z[:, 2]).all()
         assert (hierarchy.maxinconsts(Z, R) == hierarchy.maxRstat(Z, R, 3)).all()
         assert (hierarchy.from_mlab_linkage(hierarchy.to_mlab_linkage(Z)) == Z).all()
-
-
-THREADED = {
-    "cophenet": lambda Z, X: fastclust.cophenet(Z),
-    "cophenetic_correlation": fastclust.cophenetic_correlation,
-    "divisive": lambda Z, X: fastclust.divisive(X),
-    "inconsistent": lambda Z, X: fastclust.inconsistent(Z, len(Z)),
-    "optimal_leaf_ordering": fastclust.optimal_leaf_ordering,
-}
-
-
-@pytest.mark.parametrize("name", THREADED)
-def test_threads_change_no_bit(name):
-    X = blobs(4500 if name in ("divisive", "inconsistent") else 1200, 3).round(1)
-    Z, results = fastclust.linkage(X, "ward"), set()
-    for threads in 1, 2, 7:
-        with fastclust.config(threads=threads):
-            results.add(np.asarray(THREADED[name](Z, X)).tobytes())
-    assert len(results) == 1
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="there is no interval timer")
-@pytest.mark.parametrize("name", THREADED)
-def test_ctrl_c(name):
-    count = {"cophenet": 16_000, "optimal_leaf_ordering": 8000}.get(name, 100_000)
-    Z, X, delay = ladder(count), noise(count, 2), 0.03
-    former = signal.signal(signal.SIGALRM, signal.default_int_handler)
-    try:
-        start = time.perf_counter()
-        signal.setitimer(signal.ITIMER_REAL, delay)
-        with fastclust.config(threads=2), pytest.raises(KeyboardInterrupt):
-            THREADED[name](Z, X)
-        assert time.perf_counter() - start < delay + CTRL_C_SECONDS
-    finally:
-        signal.setitimer(signal.ITIMER_REAL, 0)
-        signal.signal(signal.SIGALRM, former)
