@@ -13,7 +13,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        script: [test, sanitize, one-lane, wheel, from-git]
+        script: [test, sanitize, sanitize-threads, one-lane, wheel, from-git]
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4
