@@ -6,6 +6,7 @@ How soon they end is measured in benchmarks/test_responsiveness.py.
 import _thread
 import gc
 import itertools
+import math
 import threading
 import time
 import traceback
@@ -15,7 +16,7 @@ from functools import partial
 import pytest
 
 import fastclust
-from fastclust._utils import parallel
+from fastclust._utils import parallel, thresholds
 
 from .datasets import blobs, noise
 from .hierarchy.trees import ladder
@@ -42,7 +43,9 @@ def passed_through(error, function):
 
 
 @pytest.mark.parametrize("name", LONG_STAGES)
-def test_another_thread_sees_a_stage_begin_and_its_ctrl_c_ends_it(name):
+def test_another_thread_sees_a_stage_begin_and_its_ctrl_c_ends_it(name, monkeypatch):
+    # Sorting the points has a brief stage of the same name, which could end before the signal.
+    monkeypatch.setattr(thresholds, "SORTED_ROWS", math.inf)
     stage, function, *arguments = LONG_STAGES[name]()
     fractions, ended = {}, threading.Event()
 
@@ -127,7 +130,7 @@ ONE_TILE = {
 def test_a_costly_tile_is_cancelled_part_way(name, monkeypatch):
     """The rows fill one tile. A team counts the distances of a tile before it computes them."""
     X, teams = noise(256, 1) + noise(1, 30_000), []
-    monkeypatch.setattr(parallel._pool, "staff", teams.append)
+    monkeypatch.setattr(parallel._pool, "supply", teams.append)
 
     def cancel_once_the_tile_has_begun(stage, fraction):
         if teams[-1].distances:

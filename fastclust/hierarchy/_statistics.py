@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 PAIR_COST = 2  # Nanoseconds for each cophenetic distance.
 LEVEL_COST = 8  # Nanoseconds for each level under a merge, in `inconsistent`.
+TILE_ROWS, TILE_ROW_BYTES = 32, 2048  # The tile of distances that each thread holds.
 WALK_BYTES = 24  # A thread holds this much for each merge under the one that it is scoring.
 
 
@@ -64,7 +65,7 @@ def cophenet(Z: ArrayLike, Y: ArrayLike | None = None) -> Floats | tuple[float, 
     require_memory(8 * pairs, f"a result of {pairs:,} cophenetic distances")
     coefficient = None if Y is None else _correlation(tree, _matrix(Y), "Y")
     distances = np.empty(pairs)
-    with teamwork(pairs * PAIR_COST, most_threads=_rows_that_fit(tree)) as team:
+    with teamwork(pairs * PAIR_COST, most_threads=memory_limit() // (8 * tree.count)) as team:
         write_cophenetic(team, tree, distances)
     return distances if coefficient is None else (coefficient, distances)
 
@@ -105,11 +106,6 @@ def _matrix(Y: ArrayLike) -> Distances:
     return from_matrix(Table.of_any_shape(Y, "Y"), Arithmetic.DIFFERENCES)
 
 
-def _rows_that_fit(tree: Tree) -> int:
-    """How many rows of the cophenetic matrix the threads may hold among them."""
-    return memory_limit() // (8 * tree.count)
-
-
 def _correlation(tree: Tree, distances: Distances, name: str) -> float:
     source, exponent, _ = distances
     require_same_count(tree, source, name)
@@ -117,9 +113,11 @@ def _correlation(tree: Tree, distances: Distances, name: str) -> float:
     unit = math.frexp(top_height(tree, "a correlation"))[1]
     shift = -math.frexp(source.largest)[1] if source.largest else exponent - unit
     heights, scale = np.ldexp(tree.heights, -unit), 2.0 ** min(shift, LARGEST_SHIFT)
-    rows, work = _rows_that_fit(tree), tree.count**2 / 2 * (source.cost + PAIR_COST)
-    with teamwork(work, most_threads=rows // 2) as team:
-        batch_rows = min(max(rows // team.size - 1, 1), tree.count)
+    row_bytes, work = 8 * tree.count, tree.count**2 / 2 * (source.cost + PAIR_COST)
+    tile_bytes = TILE_ROWS * (TILE_ROW_BYTES + source.point_bytes)
+    with teamwork(work, most_threads=memory_limit() // (tile_bytes + 2 * row_bytes)) as team:
+        rows = (memory_limit() // team.size - tile_bytes) // row_bytes
+        batch_rows = min(max(rows - 1, 1), TILE_ROWS)
         return correlation(team, tree, heights, source, scale, batch_rows)
 
 

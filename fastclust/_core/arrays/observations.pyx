@@ -68,6 +68,8 @@ cdef class Observations:
         return view
 
     cdef Observations with_scalings(self, scalings):
+        if self.scalings is not None:
+            raise ValueError("these rows are scaled already")
         cdef Observations view = self.copy()
         view.scalings, view.reader.scalings = scalings, <const RowScaling*>strided(scalings).data
         return view

@@ -105,7 +105,7 @@ cdef class ClusterBlocks:
         """Apply `Clusters.adjusted` to a row, and make distances within a component infinite."""
         if self.traits:
             kernels().to_keys(self.clusters.form, row, self.traits[position], other.traits + first,
-                            count)
+                              count)
         if self.clusters.rule == WARD and (self.weighted or other.weighted):
             kernels().to_keys(WEIGHT, row, self.weights[position], other.weights + first, count)
         if self.components:

@@ -37,7 +37,7 @@ cdef class KdTreeDbscan(Dbscan):
 
     def __init__(self, KdTree tree, Source source, double radius, double min_samples, weights):
         """The tree holds the source's points; under another metric, it only narrows the search."""
-        cdef bint exact = source is tree.points and tree.points.rounding == 0
+        cdef bint exact = source.is_euclidean and tree.points.rounding == 0
         super().__init__(tree.team, source, radius, min_samples, weights, exact)
         self.tree = tree
         self.allocate(tree.nodes.ids, tree.panel_count)

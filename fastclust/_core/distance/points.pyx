@@ -13,6 +13,8 @@ cdef class Points(Source):
     cdef int set_points(self, Observations rows, Observations columns) except -1:
         if rows.width != columns.width:
             raise ValueError(f"rows of {rows.width} values cannot meet rows of {columns.width}")
+        if (rows.scalings is None) != (columns.scalings is None):
+            raise ValueError("the rows and the columns must both be scaled, or neither")
         self.rows, self.points = rows, columns
         self.row_count, self.count = rows.count, columns.count
         self.width = self.metric.width = columns.width

@@ -117,8 +117,8 @@ cdef inline void rank_batch(const CentrePanels* panels, const char** rows, uint6
         ranks[v].id = if_less(ranks[v].best, splat(INF), ranks[v].id, splat(0))
 
 
-cdef inline void find_nearest_two(const CentrePanels* panels, const char** rows, uint64_t groups, double* scratch,
-                       NearestTwo* nearest) noexcept nogil:
+cdef inline void find_nearest_two(const CentrePanels* panels, const char** rows, uint64_t groups,
+                                  double* scratch, NearestTwo* nearest) noexcept nogil:
     """Find the nearest two centres to each of BATCH rows, among the selected groups."""
     cdef Ranks[VECTORS] ranks
     cdef index v

@@ -3,6 +3,7 @@
 # The commonest types are converted in registers, and the others through a buffer. The order of the
 # sums is the same either way, so the type that holds a table never changes a bit of the result.
 
+from libc.float cimport DBL_EPSILON
 from libc.stdint cimport uint8_t
 
 from fastclust._core.kernels.conversion cimport convert, scaled
@@ -17,14 +18,16 @@ ctypedef fused common:
     uint8_t
 
 cdef enum Steps:  # How much of a RowScaling has any effect.
-    AS_STORED, DIVIDED, CENTRED_AND_DIVIDED
+    AS_STORED
+    MULTIPLIED  # Only the length has. Multiplying by its reciprocal costs one more rounding.
+    CENTRED_AND_DIVIDED
 
 
 cdef inline vec coordinates(Steps steps, const common* row, RowScaling scaling) noexcept nogil:
     cdef vec x = load_converted(row)
     if steps == CENTRED_AND_DIVIDED:
-        x = (x - scaling.first) - scaling.mean
-    return x if steps == AS_STORED else quotients(x, scaling.length, 1 / scaling.length)
+        return quotients((x - scaling.first) - scaling.mean, scaling.length, 1 / scaling.length)
+    return x * (1 / scaling.length) if steps == MULTIPLIED else x
 
 
 cdef inline double sum_squares(Steps steps, const common* x, RowScaling x_scaling,
@@ -57,17 +60,20 @@ cdef inline double slab_in_place(const common* x, const RowScaling* a, const dou
                                  const common* y, const RowScaling* b, const double* y_offset,
                                  index count) noexcept nogil:
     cdef RowScaling none = RowScaling(0, 0, 1)
+    cdef double total
     if a == NULL:
         return sum_squares(AS_STORED, x, none, x_offset, y, none, y_offset, count)
     if a.first == a.mean == b.first == b.mean == 0:
-        return sum_squares(DIVIDED, x, a[0], x_offset, y, b[0], y_offset, count)
+        total = sum_squares(MULTIPLIED, x, a[0], x_offset, y, b[0], y_offset, count)
+        if total > DBL_EPSILON:  # Nearer rows are divided, so that proportional ones are at zero.
+            return total
     return sum_squares(CENTRED_AND_DIVIDED, x, a[0], x_offset, y, b[0], y_offset, count)
 
 
 cdef inline double raw_squares(const RawPoint* a, const RawPoint* b, index width) noexcept nogil:
-    """Either both points have offsets, or neither has."""
+    """Either both points have a scaling, or neither has; and likewise an offset."""
     cdef double[SLAB] first_buffer, second_buffer
-    cdef bint alike = a.type == b.type and (a.scaling == NULL) == (b.scaling == NULL)
+    cdef bint alike = a.type == b.type
     cdef double total = 0
     cdef index first, count
     cdef const char* x
@@ -88,8 +94,8 @@ cdef inline double raw_squares(const RawPoint* a, const RawPoint* b, index width
             total += slab_in_place(<const uint8_t*>x, a.scaling, p, <const uint8_t*>y, b.scaling,
                                    q, count)
         else:
-            convert(a.type, x, a.itemsize, count, a.scaling, -INF, INF, first_buffer)
-            convert(b.type, y, b.itemsize, count, b.scaling, -INF, INF, second_buffer)
-            total += slab_in_place(<const double*>first_buffer, NULL, p,
-                                   <const double*>second_buffer, NULL, q, count)
+            convert(a.type, x, a.itemsize, count, NULL, -INF, INF, first_buffer)
+            convert(b.type, y, b.itemsize, count, NULL, -INF, INF, second_buffer)
+            total += slab_in_place(<const double*>first_buffer, a.scaling, p,
+                                   <const double*>second_buffer, b.scaling, q, count)
     return total

@@ -44,11 +44,14 @@ cdef inline index first_below(const double* values, index start, index count,
                               double limit) noexcept nogil:
     """The first position from `start` whose value is under the limit, or else `count`."""
     cdef uint64_t bits
-    for start from start <= start < count by LANES:
+    while start + LANES <= count:  # A read past `count` could reach another worker's memory.
         bits = less_bits(load(values + start), splat(limit))
         if bits:
-            return min(start + lowest_bit(bits), count)
-    return count
+            return start + lowest_bit(bits)
+        start += LANES
+    while start < count and not values[start] < limit:
+        start += 1
+    return min(start, count)
 
 
 cdef inline Least least(const double* values, const double* floors, index count) noexcept nogil:
@@ -118,7 +121,7 @@ cdef inline void update(Rule rule, Merge merge, const double* to_a, double* to_b
 
 
 cdef inline void to_keys(KeyForm form, double* row, double trait, const double* traits,
-                       index count) noexcept nogil:
+                         index count) noexcept nogil:
     """Turn a row of squared distances into keys, given its own trait and those of the columns."""
     cdef index k
     for k from 0 <= k < count by LANES:

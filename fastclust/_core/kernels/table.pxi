@@ -3,10 +3,11 @@
 
 from cpython.pycapsule cimport PyCapsule_New
 
-from fastclust._core.kernels cimport (
-    centre_distances, cluster_sums, conversion, kdtree_knn, kdtree_radius, kdtree_search,
-    nearest_centres, one_pair, sweeps, tiles, top_k, transpose, unit_rows,
-)
+# Cython's search for changed files misses modules that are listed in parentheses.
+from fastclust._core.kernels cimport centre_distances, cluster_sums, conversion, kdtree_knn
+from fastclust._core.kernels cimport kdtree_radius, kdtree_search, nearest_centres, one_pair
+from fastclust._core.kernels cimport sweeps, tiles, top_k, transpose
+from fastclust._core.kernels cimport unit_rows
 from fastclust._core.kernels.dispatch cimport Kernels
 from fastclust._core.runtime.simd cimport LANES
 

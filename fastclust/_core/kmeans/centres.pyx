@@ -35,8 +35,8 @@ cdef class Centres:
         cdef index per_group = (panels + MAX_GROUPS - 1) // MAX_GROUPS
         self.arena, self.stride = Arena(), panels * lanes
         self.panels = CentrePanels(width, is_float32, count, lanes, panels, per_group,
-                             <char*>self.arena.doubles(panels * width * LINE),
-                             self.arena.doubles_of(self.stride, INF))
+                                   <char*>self.arena.doubles(panels * width * LINE),
+                                   self.arena.doubles_of(self.stride, INF))
         self.groups = (panels + per_group - 1) // per_group
         self.all_groups = ~<uint64_t>0 >> (MAX_GROUPS - self.groups)
         self.scratch = self.arena.doubles_of(team.size * BATCH * self.stride, INF)
@@ -74,8 +74,8 @@ cdef class Centres:
                                NearestTwo* nearest, int worker) noexcept nogil:
         cdef const char* pointers[BATCH]
         row_pointers(rows, ids, count, pointers)
-        kernels().find_nearest_two(&self.panels, pointers, groups, self.scratch + worker * BATCH * self.stride,
-                        nearest)
+        kernels().find_nearest_two(&self.panels, pointers, groups,
+                                   self.scratch + worker * BATCH * self.stride, nearest)
 
 
 @cython.internal

@@ -139,7 +139,8 @@ cdef class Means:
             new = <float>new if self.rows.is_float32 else new
             step, self.centres[cluster, k] = new - self.centres[cluster, k], new
             total.residual[k] -= total.mass * step
-            total.peak_residual, size = max(total.peak_residual, total.mass * fabs(step)), max(size, fabs(new))
+            total.peak_residual = max(total.peak_residual, total.mass * fabs(step))
+            size = max(size, fabs(new))
         return total.mass <= 0 or total.peak_residual > CANCELLATION * total.mass * size
 
     cdef int measure(self) except -1 nogil:

@@ -36,7 +36,7 @@ cdef class CoreDistances(KnnGraph):
         cdef index point
         for point in range(start, stop):
             kernels().to_keys(REACH, self.matrix.rows[point], self.cores[point], self.cores,
-                            self.count)
+                              self.count)
         return 0
 
 

@@ -3,7 +3,7 @@
 cimport cython
 from libc.math cimport NAN, isnan
 
-from fastclust._core.arrays.observations cimport Observations, row_address
+from fastclust._core.arrays.observations cimport Observations, needs_conversion, row_address
 from fastclust._core.kernels.dispatch cimport MAX_WIDTH, Child, kernels
 from fastclust._core.kernels.lance_williams cimport PLAIN
 from fastclust._core.neighbors.kdtree_build cimport Span
@@ -37,6 +37,9 @@ cdef class KdTree:
     def __init__(self, Team team, Euclidean points):
         if points.width > MAX_WIDTH:
             raise ValueError(f"a kd-tree holds up to {MAX_WIDTH} columns, not {points.width}")
+        cdef Observations rows = points.points
+        if needs_conversion(&rows.reader) or rows.reader.order:  # The build reads each row often.
+            points = points.on(Observations(rows.to_array(), rows.magnitude, rows.originals))
         self.team, self.points, self.arena = team, points, Arena()
         self.splitter = Splitter(team, points)
         self.nodes.width = points.width

@@ -1,8 +1,6 @@
 """Decides the shape of a kd-tree."""
 
-from fastclust._core.arrays.observations cimport (
-    Reader, needs_conversion, peek_row, read_value, row_address,
-)
+from fastclust._core.arrays.observations cimport Reader, row_address
 from fastclust._core.kernels.dispatch cimport MAX_WIDTH
 from fastclust._core.runtime.parallel cimport Task
 from fastclust._core.runtime.simd cimport LINE
@@ -16,21 +14,11 @@ cdef enum:
     NARROW_WIDTH = 4  # Points with more columns than this are wide.
 
 
-cdef inline index partition(Reader reader, const double* offsets, index width, index* order,
-                            Span span, index column, double pivot, bint in_place) noexcept nogil:
-    """Move the points whose coordinate is under the pivot to the front, and return where they end.
-
-    With `in_place`, float64 values are compared unclamped, since even NaN goes to one side.
-    """
-    cdef index middle = span.start, i, id
-    cdef double value
-    for i in range(span.start, span.stop):  # The loop has no branch to mispredict.
-        id = order[i]
-        order[i], order[middle] = order[middle], id
-        value = ((<const double*>row_address(&reader, id))[column] if in_place else
-                 read_value(&reader, id, column))
-        middle += (value + offsets[id * width + column] if offsets else value) < pivot
-    return middle
+cdef inline double coordinate(const Reader* reader, const double* offsets, index width, index id,
+                              index column) noexcept nogil:
+    """A tree's points are float64. They are read unclamped, since even NaN goes to one side."""
+    cdef double value = (<const double*>row_address(reader, id))[column]
+    return value + offsets[id * width + column] if offsets else value
 
 
 cdef class Splitter:
@@ -93,28 +81,26 @@ cdef class Splitter:
             offsets = self.points.offsets.values
         cdef index* order = self.order
         cdef index width = self.points.width, size = span.stop - span.start
-        cdef index column = 0, middle, i, k, id
-        cdef double[MAX_WIDTH] first, buffer, sums, squares
-        cdef const double* row
+        cdef index column = 0, middle = span.start, i, k, id
+        cdef double[MAX_WIDTH] first, sums, squares
         cdef double gap
         self.points.locate(order[span.start], first)
         for k in range(width):
             sums[k] = squares[k] = 0
         for i in range(1, SAMPLE):
             id = order[span.start + i * size // SAMPLE]
-            row = peek_row(&reader, id, 0, width, buffer)
             for k in range(width):
-                gap = (row[k] + offsets[id * width + k] if offsets else row[k]) - first[k]
+                gap = coordinate(&reader, offsets, width, id, k) - first[k]
                 sums[k] += gap
                 squares[k] += gap * gap
         for k in range(width):
             squares[k] -= sums[k] * sums[k] / SAMPLE
             column = k if squares[k] > squares[column] else column
         cdef double pivot = first[column] + sums[column] / SAMPLE
-        if needs_conversion(&reader):
-            middle = partition(reader, offsets, width, order, span, column, pivot, False)
-        else:
-            middle = partition(reader, offsets, width, order, span, column, pivot, True)
+        for i in range(span.start, span.stop):  # This partition has no branch to mispredict.
+            id = order[i]
+            order[i], order[middle] = order[middle], id
+            middle += coordinate(&reader, offsets, width, id, column) < pivot
         if span.start < middle < span.stop and self.depth < MAX_PIVOT_DEPTH:
             return middle
         return span.start + size // 2
