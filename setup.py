@@ -29,7 +29,7 @@ INSTRUCTION_SETS = {"baseline": [] if MSVC else ["-DVECTOR_BYTES=16"]}
 if X86 and not MSVC:
     AVX2 = ["-mavx2", "-mfma"]
     INSTRUCTION_SETS["avx2"] = ["-DVECTOR_BYTES=32", *AVX2]
-    INSTRUCTION_SETS["avx512"] = ["-DVECTOR_BYTES=64", *AVX2, "-mavx512f", "-mavx512dq"]
+    INSTRUCTION_SETS["avx512"] = ["-DVECTOR_BYTES=64", *AVX2, "-mavx512dq", "-mavx512bw"]
     INSTRUCTION_SETS["avx512"] += ["-w"]  # GCC 12 warns, wrongly, at each use of its own header
 else:  # a universal build for macOS may still run on x86
     FLAGS.append("-DBASELINE_ONLY")

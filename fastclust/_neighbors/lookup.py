@@ -17,6 +17,7 @@ from .._utils.plans import Plan, record
 from .._utils.table import Table
 from .._utils.types import Array, Floats, Indices
 from ..distance._sources import from_points
+from .projection import plan_projection
 from .search import pruning_tree, screen_for_threshold
 
 HEADROOM = 2.0**20  # The index takes new rows with values up to this many times its own largest.
@@ -71,4 +72,8 @@ def _index(
     worth_a_tree = may_build_tree and rank * source.count * source.cost > thresholds.QUERY_COST
     if worth_a_tree and (tree := pruning_tree(team, source)) is not None:
         return Plan.QUERY_KDTREE, NeighbourIndex(team, source, source, tree)
-    return Plan.QUERY_TILES, NeighbourIndex(team, source, screen_for_threshold(source), None)
+    pairs = None if may_build_tree else 0
+    projection = plan_projection(source, rank=thresholds.UNSORTED_REACH * rank, pairs=pairs)
+    return Plan.QUERY_TILES, NeighbourIndex(
+        team, source, screen_for_threshold(source, projection), None
+    )

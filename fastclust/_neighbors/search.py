@@ -14,6 +14,7 @@ from .._core.neighbors.knn_query import NeighbourIndex
 from .._core.runtime.parallel import Team
 from .._utils import thresholds
 from .._utils.types import Floats, Indices
+from .projection import Projection, best_screen, plan_projection
 from .spatial_order import spatial_order
 
 LIST_STEP = 8  # Neighbour lists from tiles are a multiple of this long, to fill whole cache lines.
@@ -23,11 +24,13 @@ class Search(NamedTuple):
     """A source that is ready for neighbour searches, with a kd-tree of its points if that helps.
 
     The points may have been reordered. `former` then has the number that each had before.
+    Without a tree, there may be a `projection` for the byte screen.
     """
 
     source: Source
     tree: KdTree | None = None
     former: Indices | None = None
+    projection: Projection | None = None
 
     def former_numbers(self, ids: Indices) -> Indices:
         return ids if self.former is None else self.former.take(ids)
@@ -46,9 +49,9 @@ def pruning_tree(team: Team, source: Source, pass_cost: float = np.inf) -> KdTre
 
 
 def prepare_search(
-    team: Team, source: Source, searches: float, widest: int = WIDTH_LIMIT
+    team: Team, source: Source, searches: float, length: int, widest: int = WIDTH_LIMIT
 ) -> Search:
-    """Get ready to list every point's neighbours.
+    """Get ready to list `length` neighbours of every point.
 
     `searches` is the number of kd-tree queries for each point that would replace one pass.
     """
@@ -59,15 +62,17 @@ def prepare_search(
     if source.width <= widest and (tree := pruning_tree(team, source, pass_cost)) is not None:
         reordered, former = tree.renumber()
         return Search(reordered, tree, former)
-    if source.count < thresholds.SORTED_ROWS:
-        return Search(source)
-    former = spatial_order(team, source.points)
-    return Search(source.take(former), None, former)
+    order = None
+    if source.count >= thresholds.SORTED_ROWS:
+        order = spatial_order(team, source.points)
+        source = source.take(order)
+    projection = plan_projection(source, rank=thresholds.SORTED_REACH * length)
+    return Search(source, None, order, projection)
 
 
-def screen_for_threshold(source: Source) -> Source:
+def screen_for_threshold(source: Source, projection: Projection | None) -> Source:
     """Cheap lower bounds, unless the source must round as SciPy does to break ties alike."""
-    return source if source.sums_in_order else source.screen()
+    return source if source.sums_in_order else best_screen(source, projection)
 
 
 def knn_graph(team: Team, search: Search, length: int) -> KnnGraph:
@@ -75,7 +80,8 @@ def knn_graph(team: Team, search: Search, length: int) -> KnnGraph:
     if search.tree is not None:
         return TreeKnnGraph(search.tree, length)
     singles = Clusters(team, search.source, "single", None)
-    return TileKnnGraph(singles, search.source.screen(), length + -length % LIST_STEP)
+    screen = best_screen(search.source, search.projection)
+    return TileKnnGraph(singles, screen, length + -length % LIST_STEP)
 
 
 def core_distances(

@@ -11,13 +11,15 @@ from .._core.runtime.parallel import Team
 from .._utils import thresholds
 from .._utils.plans import Plan, record
 from .._utils.types import Floats, Indices
+from .projection import best_screen
 from .search import Search, core_distances, knn_graph, prepare_search
 
 
 def plan_spanning_tree(team: Team, source: Source, min_samples: int) -> tuple[Plan, Search]:
     small = source.count <= thresholds.MATRIX_ROWS and min_samples <= thresholds.MATRIX_RANK
     widest = thresholds.NARROW_WIDTH if small else thresholds.SPANNING_TREE_WIDTH
-    search = prepare_search(team, source, thresholds.SPANNING_TREE_SEARCHES, widest)
+    length = max(thresholds.TILE_LIST_LENGTH, min_samples)
+    search = prepare_search(team, source, thresholds.SPANNING_TREE_SEARCHES, length, widest)
     if search.tree is not None:
         return Plan.BORUVKA_KDTREE, search
     return Plan.PRIM if small else Plan.BORUVKA_TILES, search
@@ -41,7 +43,7 @@ def spanning_tree(
 
 
 def _boruvka(team: Team, search: Search, min_samples: int, core_factor: float) -> Boruvka:
-    source, tree, _ = search
+    source, tree, _, projection = search
     length = thresholds.TILE_LIST_LENGTH if tree is None else thresholds.TREE_LIST_LENGTH
     cores = None
     if min_samples == 1:
@@ -52,7 +54,7 @@ def _boruvka(team: Team, search: Search, min_samples: int, core_factor: float) -
     forest: Boruvka
     if tree is None:
         forest = TileBoruvka(team, source, cores)
-        forest.grow(source.screen(), lists, thresholds.FEW_COMPONENTS)
+        forest.grow(best_screen(source, projection), lists, thresholds.FEW_COMPONENTS)
     else:
         forest = KdTreeBoruvka(team, source, cores)
         forest.grow(tree, lists)

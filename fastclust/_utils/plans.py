@@ -37,6 +37,9 @@ class Plan(Enum):
     DBSCAN_ONE_PASS = auto()
     DBSCAN_TWO_PASSES = auto()
 
+    # Any pass for neighbours may rule pairs out with products of bytes.
+    BYTE_SCREEN = auto()
+
     # The search from new rows that `predict` makes.
     QUERY_KDTREE = auto()
     QUERY_TILES = auto()

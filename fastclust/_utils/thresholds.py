@@ -55,6 +55,29 @@ ROWS_PER_LEADER = 100
 # There are at most about this many leaders, so that ordering them is quick.
 MOST_LEADERS = 1000
 
+# Whether the byte screen pays
+
+# Narrower rows gain too little on the float32 screen.
+BYTE_SCREEN_WIDTH = 32
+# With fewer pairs than this, choosing the axes would cost a large part of the pass.
+BYTE_SCREEN_PAIRS = 4e7
+# The axes come from up to this many rows, which is ten times as many as there are axes.
+PROJECTION_SAMPLE = 4096
+# The estimate is rough, so the byte screen must promise this gain.
+BYTE_SCREEN_GAIN = 1.3
+# The cost of one pair, in the time that the float32 screen takes for one column: in that screen,
+# beside its columns; in the byte screen, and for each of its bytes; and when the pair is measured,
+# and for each column of that.
+FLOAT_PAIR_COST = 25
+BYTE_PAIR_COST = 9
+BYTE_COST = 1 / 4
+MEASURE_COST = 1500
+MEASURE_COLUMN_COST = 20
+# A list's limit starts loose and tightens during a pass. On average it reaches this many times as
+# many neighbours as the list holds, in points that are sorted, and in points that are not.
+SORTED_REACH = 2
+UNSORTED_REACH = 6
+
 # Neighbour lists
 
 # Linkage keeps this many neighbours for each cluster. Lengths from 24 to 96 were no faster.

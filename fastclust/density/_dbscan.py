@@ -13,6 +13,7 @@ from .._core.distance.source import Source
 from .._core.neighbors.kdtree import KdTree
 from .._core.runtime.parallel import Team
 from .._neighbors.estimator import NeighbourEstimator, training_data
+from .._neighbors.projection import plan_projection
 from .._neighbors.search import pruning_tree, screen_for_threshold
 from .._utils import thresholds
 from .._utils.config import jobs
@@ -183,5 +184,5 @@ def _dbscan(
     if tree is not None:
         return KdTreeDbscan(tree, source, radius, min_samples, weights)
     kind = OnePassDbscan if plan is Plan.DBSCAN_ONE_PASS else TileDbscan
-    bounds = screen_for_threshold(source)
+    bounds = screen_for_threshold(source, plan_projection(source, limit=radius))
     return kind(team, source, bounds, radius, min_samples, weights, source.sums_in_order)

@@ -59,7 +59,7 @@ def k_distances(
     rank = as_count(min_samples, "min_samples", least=2)
     distances = from_data(training_data(X, metric, rank), metric, options, Arithmetic.ORDER)
     with teamwork_on_pairs(distances.source) as team:
-        search = prepare_search(team, distances.source.reduced(), 1)
+        search = prepare_search(team, distances.source.reduced(), 1, rank)
         cores, _ = core_distances(team, search, rank)
     if search.former is not None:
         cores[search.former] = cores.copy()

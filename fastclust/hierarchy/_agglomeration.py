@@ -26,6 +26,8 @@ from .._core.mst.prim import prim_on_matrix
 from .._core.neighbors.kdtree import KdTree
 from .._core.neighbors.knn_graph import TileKnnGraph, TreeKnnGraph
 from .._core.runtime.parallel import Team
+from .._neighbors.projection import Projection, best_screen
+from .._neighbors.search import Search
 from .._neighbors.spanning_tree import spanning_tree
 from .._utils import thresholds
 from .._utils.machine import require_memory
@@ -105,10 +107,10 @@ def _on_distinct_rows(
     if search.former is not None and weights is not None:
         weights = weights[search.former]
     if search.tree is None:
-        clusters = _start_by_tiles(team, plan, search.source, method, weights)
+        clusters = _start_by_tiles(team, plan, search, method, weights)
     else:
         clusters = _start_by_tree(team, plan, search.source, method, weights, search.tree)
-    _merge_the_rest(team, clusters, uses_centroids(source, method))
+    _merge_the_rest(team, clusters, uses_centroids(source, method), search.projection)
     ends, heights = clusters.merges()
     return search.former_numbers(ends), heights
 
@@ -144,21 +146,24 @@ def _start_by_tree(
 
 
 def _start_by_tiles(
-    team: Team, plan: Plan, source: Source, method: str, weights: Floats | None
+    team: Team, plan: Plan, search: Search, method: str, weights: Floats | None
 ) -> Clusters:
+    source = search.source
     if plan is Plan.MEMBER_LISTS:
         return Members(team, source, method, weights)
     clusters = Centroids(team, source, method, weights, method in ("average", "weighted"))
     if plan is Plan.CENTROID_SCAN:
-        screen = clusters.source.screen()
+        screen = best_screen(clusters.source, search.projection)
         lists = TileKnnGraph(clusters, screen, thresholds.LINKAGE_LIST_LENGTH)
-        finder = ScanFinder(clusters, screen, lists)
+        finder = ScanFinder(clusters, clusters.source.screen(), lists)
         team.begin("merging", source.count - 1)
         merge_closest_first(finder)
     return clusters
 
 
-def _merge_the_rest(team: Team, clusters: Clusters, by_centroids: bool) -> None:
+def _merge_the_rest(
+    team: Team, clusters: Clusters, by_centroids: bool, projection: Projection | None
+) -> None:
     """Merge the remaining clusters, by neighbour lists until their distance matrix is small.
 
     Lists give only the merges that they prove to be of reciprocal nearest neighbours, so they are
@@ -169,7 +174,8 @@ def _merge_the_rest(team: Team, clusters: Clusters, by_centroids: bool) -> None:
         step, rows = plan_next_step(clusters, by_centroids, proven)
         record(step)
         if step is Plan.NEW_LISTS:
-            source = clusters.source.screen() if clusters.singles else clusters.source
+            source = clusters.source
+            source = best_screen(source, projection, count) if clusters.singles else source
             length = thresholds.LINKAGE_LIST_LENGTH
             finder: Finder = ListFinder(clusters, TileKnnGraph(clusters, source, length))
             _merge_in_parallel(team, clusters, finder)

@@ -36,7 +36,8 @@ def uses_centroids(source: Source, method: str) -> bool:
 def plan_linkage(team: Team, source: Source, method: str) -> tuple[Plan, Search]:
     """Choose the first step on distinct rows with no matrix, for any method but single linkage."""
     by_centroids = uses_centroids(source, method)
-    search = prepare_search(team, source, thresholds.CENTROID_SEARCHES if by_centroids else 1)
+    searches = thresholds.CENTROID_SEARCHES if by_centroids else 1
+    search = prepare_search(team, source, searches, thresholds.LINKAGE_LIST_LENGTH)
     if search.tree is None and by_centroids:
         return Plan.CENTROID_SCAN if method in NOT_REDUCIBLE else Plan.CENTROID_LISTS, search
     if search.tree is None:

@@ -4,7 +4,7 @@ from libc.stdint cimport uint64_t
 
 from fastclust._core.density.dbscan cimport BORDERING, COUNTING, LINKING, Dbscan, Stage
 from fastclust._core.distance.source cimport Packing, Source
-from fastclust._core.kernels.dispatch cimport SIDE, Block, kernels
+from fastclust._core.kernels.dispatch cimport MASK_WORDS, SIDE, Block, Reach, kernels
 from fastclust._core.runtime.parallel cimport Task, Team
 from fastclust._core.runtime.simd cimport LINE, index, lowest_bit
 from fastclust._core.runtime.unionfind cimport find, unite_shared
@@ -23,6 +23,25 @@ cdef inline uint64_t transposed(uint64_t bits) noexcept nogil:
     return bits ^ swapped ^ swapped << 28
 
 
+cdef inline bint any_marked(const uint64_t* mask, index panel) noexcept nogil:
+    """Whether any row of a panel has a bit in a screen's mask."""
+    cdef uint64_t bits = 0
+    for word in range(LINE * MASK_WORDS):
+        bits |= mask[panel * LINE * MASK_WORDS + word]
+    return bits != 0
+
+
+cdef inline uint64_t marked_adjacency(const uint64_t* mask, index rows,
+                                      index columns) noexcept nogil:
+    """The bits of two panels in a screen's mask."""
+    cdef const uint64_t* words = mask + rows * LINE * MASK_WORDS + columns // LINE
+    cdef uint64_t bits = 0
+    cdef index row
+    for row in range(LINE):
+        bits |= (words[row * MASK_WORDS] >> LINE * (columns % LINE) & 0xFF) << LINE * row
+    return bits
+
+
 cdef class TileDbscan(Dbscan):
     """Counts neighbours in one pass over all pairs, and then moves the core points to the front.
 
@@ -33,6 +52,7 @@ cdef class TileDbscan(Dbscan):
     cdef Source bounds
     cdef Packing packing
     cdef double* tiles
+    cdef double[SIDE] limits  # The same limit for every row, as a screen's kernel takes it.
 
     def __init__(self, Team team, Source source, Source bounds, double radius, double min_samples,
                  weights, bint exact):
@@ -43,6 +63,8 @@ cdef class TileDbscan(Dbscan):
         for slot in range(self.count, LINE * panels):
             self.ids[slot] = -1
         self.bounds, self.packing = bounds, Packing(bounds, self.count)
+        for slot in range(SIDE):
+            self.limits[slot] = self.limit
         self.tiles = self.arena.doubles_of(team.size * min(LINE * panels, SIDE) * SIDE, 0)
 
     cdef void begin(self, Stage stage) noexcept nogil:
@@ -88,12 +110,22 @@ cdef class TileDbscan(Dbscan):
         cdef double* tile = self.tiles + worker * min(LINE * self.panels, SIDE) * SIDE
         cdef index rows, columns
         cdef uint64_t adjacency
-        self.bounds.tile(&top, &left, tile, SIDE, self.team, worker)
+        cdef uint64_t[SIDE * MASK_WORDS] mask
+        if self.bounds.marks_pairs:
+            self.bounds.mark_near(&top, Reach(&self.limits[0], NULL, NULL), &left,
+                                  Reach(NULL, NULL, NULL), mask)
+        else:
+            self.bounds.tile(&top, &left, tile, SIDE, self.team, worker)
         for rows in range(PANELS * i, self.end(i)):
+            if self.bounds.marks_pairs and not any_marked(mask, rows % PANELS):
+                continue
             for columns in range(PANELS * j, self.end(j)):
-                adjacency = kernels().under(
-                    tile + LINE * (rows % PANELS * SIDE + columns % PANELS), self.limit
-                )
+                if self.bounds.marks_pairs:
+                    adjacency = marked_adjacency(mask, rows % PANELS, columns % PANELS)
+                else:
+                    adjacency = kernels().under(
+                        tile + LINE * (rows % PANELS * SIDE + columns % PANELS), self.limit
+                    )
                 if adjacency and forward:
                     self.add_neighbours(rows, columns, adjacency)
                 if adjacency and backward and self.active[columns]:

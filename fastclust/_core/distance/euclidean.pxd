@@ -1,7 +1,7 @@
 from fastclust._core.arrays.observations cimport Observations, peek_row
 from fastclust._core.distance.offsets cimport Offsets
 from fastclust._core.distance.points cimport Points
-from fastclust._core.kernels.dispatch cimport Block
+from fastclust._core.kernels.dispatch cimport SLAB, Block
 from fastclust._core.runtime.simd cimport clamped, index
 
 
@@ -37,3 +37,8 @@ cdef class Euclidean(Points):
 
 
 cdef Euclidean with_offsets(Observations points)
+
+
+cdef inline double roundings(index width) noexcept nogil:
+    """The product form's error is at most this many unit roundoffs of |x|^2 + |y|^2."""
+    return min(width, SLAB) + width / 4.0 + 8

@@ -76,6 +76,13 @@ cdef class Euclidean(Points):
         copy.rounding = self.rounding
         return copy
 
+    def coordinates(self, const index[::1] ids):
+        cdef double[:, ::1] out = np.empty((ids.shape[0], self.width))
+        with nogil:
+            for i in range(ids.shape[0]):
+                self.locate(ids[i], &out[i, 0])
+        return out.base
+
     cdef int set_centre(self, centre) except -1:
         self.centre_array, self.centre = centre, <const double*>strided(centre).data
         return 0
@@ -182,11 +189,6 @@ cdef Euclidean with_offsets(Observations points):
     if moved.centre == NULL:
         moved.set_centre(robust_centre(points))
     return moved
-
-
-cdef inline double roundings(index width) noexcept:
-    """The product form's error is at most this many unit roundoffs of |x|^2 + |y|^2."""
-    return min(width, SLAB) + width / 4.0 + 8
 
 
 cdef double squared_norm(Observations points, index i, const double* centre) noexcept nogil:

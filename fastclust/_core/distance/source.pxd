@@ -1,5 +1,7 @@
+from libc.stdint cimport uint64_t
+
 from fastclust._core.arrays.observations cimport Observations
-from fastclust._core.kernels.dispatch cimport Block, kernels
+from fastclust._core.kernels.dispatch cimport Block, Reach, kernels
 from fastclust._core.kernels.transforms cimport Transform
 from fastclust._core.runtime.arena cimport Arena
 from fastclust._core.runtime.parallel cimport Team
@@ -19,7 +21,7 @@ cdef class Source:
     # Capabilities, which the class docstring explains.
     cdef readonly Observations points
     cdef readonly index stored_bytes
-    cdef readonly bint is_stored, is_euclidean, is_lower_bound
+    cdef readonly bint is_stored, is_euclidean, is_lower_bound, marks_pairs
     cdef readonly double largest
 
     cdef Source copy(self)
@@ -38,6 +40,8 @@ cdef class Source:
                   Team team, int worker) except -1 nogil
     cdef int pack_and_tile(self, Block* rows, Block* columns, double* out, Team team,
                            int worker) except -1 nogil
+    cdef void mark_near(self, const Block* rows, Reach row_reach, const Block* columns,
+                        Reach column_reach, uint64_t* mask) noexcept nogil
     cdef void read_run(self, index row, index start, index count, double* out) noexcept nogil
 
 

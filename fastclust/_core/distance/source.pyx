@@ -30,6 +30,9 @@ cdef class Source:
         follows from their centroids and variances.
     is_lower_bound
         The values are only lower bounds, because this is another source's `screen`.
+    marks_pairs
+        This screen has no tiles of values. `mark_near` sets a bit for each pair that it cannot
+        rule out, and `pair` measures those.
     largest
         A bound on the finite distances, or zero if none is known.
     cost
@@ -53,6 +56,7 @@ cdef class Source:
         copy.transform, copy.stored_bytes = self.transform, self.stored_bytes
         copy.is_stored, copy.is_euclidean = self.is_stored, self.is_euclidean
         copy.is_lower_bound, copy.largest = self.is_lower_bound, self.largest
+        copy.marks_pairs = self.marks_pairs
         return copy
 
     cpdef Source reduced(self):
@@ -80,6 +84,10 @@ cdef class Source:
     def take(self, ids):
         """A square view of some of the items, in the order given."""
         raise NotImplementedError("only a source with points can be reordered")
+
+    def coordinates(self, const index[::1] ids):
+        """A float64 copy of some of the points, as they stand now."""
+        raise NotImplementedError("only a Euclidean source gives its coordinates")
 
     def enclosing(self):
         """A Euclidean source on the same points, and a factor f; or None if there is no such pair.
@@ -155,6 +163,10 @@ cdef class Source:
         self.pack(rows)
         self.pack(columns)
         return self.tile(rows, columns, out, SIDE, team, worker)
+
+    cdef void mark_near(self, const Block* rows, Reach row_reach, const Block* columns,
+                        Reach column_reach, uint64_t* mask) noexcept nogil:
+        """For a source that `marks_pairs`. `mask` has MASK_WORDS words for each of SIDE rows."""
 
     cdef void read_run(self, index row, index start, index count, double* out) noexcept nogil:
         """For a stored source: `count` entries of a row, from a column right of the diagonal."""

@@ -72,6 +72,22 @@ cdef struct Block:
     # may be skipped.
     bint upper
 
+# A point of the byte screen is a run of 32-bit words, which are packed like float32 coordinates.
+# These come first, and then its bytes, four to a word. distance/byte_screen.pyx explains them.
+cdef enum:
+    FLOAT_COORDINATES = 4  # The first words are coordinates in float32.
+    SCALE_WORD = 4
+    NORM_WORD = 5
+    SUM_WORD = 6
+    HEADER_WORDS = 7
+    MASK_WORDS = SIDE // 64  # A row of a tile's mask has one bit for each column.
+
+# How far the points of a block look. A pair is near if its key is under the limit of either point.
+cdef struct Reach:
+    const double* limits
+    const double* weights  # If not NULL, the key is Ward's.
+    const double* traits  # If not NULL, the traits of both points are added to the square.
+
 # For each of some points, the `length` nearest neighbours found so far, nearest first. Ids are
 # doubles so that they move in the same vectors as the values.
 cdef struct Lists:
@@ -162,6 +178,12 @@ cdef enum:  # The flags that `unit_rows` returns.
 cdef struct Kernels:
     index lanes  # The number of doubles in a vector.
 
+    # Mark the pairs of a tile that the byte screen cannot rule out. It is NULL where the processor
+    # has no products of bytes.
+    void (*mark_near)(
+        const Block*, Reach, const Block*, Reach, index, double, uint64_t*
+    ) noexcept nogil
+
     # Read numbers as float64; find a row's squared length; scale rows to unit length.
     void (*convert)(
         ItemType, const char*, index, index, const RowScaling*, double, double, double*
@@ -185,6 +207,7 @@ cdef struct Kernels:
     void (*offer)(
         const Lists*, const double*, index, index, index, index, index, bint
     ) noexcept nogil
+    void (*insert)(const Lists*, index, index, double) noexcept nogil  # Offer one neighbour.
     void (*mirror)(const double*, index, index, index, index, double*, index) noexcept nogil
     double (*total)(const double*, index) noexcept nogil  # Sum values.
     # k-means: a batch's squares to the centres; its nearest two centres; the labels of many rows.

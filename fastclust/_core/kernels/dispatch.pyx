@@ -26,3 +26,6 @@ cdef const Kernels* chosen = <Kernels*>PyCapsule_GetPointer(
 
 cdef const Kernels* kernels() noexcept nogil:
     return chosen
+
+
+HAS_BYTE_SCREEN = chosen.mark_near != NULL

@@ -70,6 +70,17 @@ cdef inline double slab_in_place(const common* x, const RowScaling* a, const dou
     return sum_squares(CENTRED_AND_DIVIDED, x, a[0], x_offset, y, b[0], y_offset, count)
 
 
+cdef inline int whole_squares(const uint8_t* x, const uint8_t* y, index count) noexcept nogil:
+    """Integers give the same exact sum as float64, and far more of them fit in a vector."""
+    cdef int total = 0
+    cdef short gap
+    cdef index k
+    for k in range(count):
+        gap = x[k] - y[k]
+        total += gap * gap
+    return total
+
+
 cdef inline double raw_squares(const RawPoint* a, const RawPoint* b, index width) noexcept nogil:
     """Either both points have a scaling, or neither has; and likewise an offset."""
     cdef double[SLAB] first_buffer, second_buffer
@@ -90,6 +101,8 @@ cdef inline double raw_squares(const RawPoint* a, const RawPoint* b, index width
         elif alike and a.type == FLOAT32:
             total += slab_in_place(<const float*>x, a.scaling, p, <const float*>y, b.scaling, q,
                                    count)
+        elif alike and a.type == UINT8 and not (a.scaling or a.offset):
+            total += whole_squares(<const uint8_t*>x, <const uint8_t*>y, count)
         elif alike and a.type == UINT8:
             total += slab_in_place(<const uint8_t*>x, a.scaling, p, <const uint8_t*>y, b.scaling,
                                    q, count)

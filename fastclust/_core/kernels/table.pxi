@@ -4,15 +4,21 @@
 from cpython.pycapsule cimport PyCapsule_New
 
 # Cython's search for changed files misses modules that are listed in parentheses.
+from fastclust._core.kernels cimport byte_tiles
 from fastclust._core.kernels cimport centre_distances, cluster_sums, conversion, kdtree_knn
 from fastclust._core.kernels cimport kdtree_radius, kdtree_search, nearest_centres, one_pair
 from fastclust._core.kernels cimport sweeps, tiles, top_k, transpose
 from fastclust._core.kernels cimport unit_rows
 from fastclust._core.kernels.dispatch cimport Kernels
+from fastclust._core.runtime.bytes cimport HAS_BYTE_PRODUCTS
 from fastclust._core.runtime.simd cimport LANES
 
 cdef Kernels table
 table.lanes = LANES
+table.mark_near = NULL
+if HAS_BYTE_PRODUCTS:
+    table.mark_near = byte_tiles.mark_near
+table.insert = top_k.insert_one
 table.convert = conversion.convert
 table.squared_length = unit_rows.squared_length
 table.unit_rows = unit_rows.unit_rows

@@ -41,6 +41,10 @@ cdef inline void insert(const Lists* lists, Offer offer) noexcept nogil:
     lists.limits[offer.owner] = values[lists.length - 1]
 
 
+cdef inline void insert_one(const Lists* lists, index owner, index id, double value) noexcept nogil:
+    insert(lists, Offer(owner, id, value))
+
+
 cdef inline void enqueue(Queue* queue, Offer offer) noexcept nogil:
     cdef index start = offer.owner * queue.lists.length, k
     for k from start <= k < start + queue.lists.length by LINE:

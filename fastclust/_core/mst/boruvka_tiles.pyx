@@ -8,6 +8,10 @@ from fastclust._core.runtime.simd cimport INF, index
 from fastclust._core.mst.component_edges import shortest_edges_between_components
 from fastclust._core.neighbors.knn_graph import TileKnnGraph
 
+# The last pass reads only pairs that cross between components, but in float32. Where those are over
+# this share of all pairs, more passes with the byte screen are quicker.
+cdef double CROSSING = 0.3
+
 
 cdef class TileBoruvka(Boruvka):
     """Each pass lists every point's nearest neighbours in other components."""
@@ -22,11 +26,12 @@ cdef class TileBoruvka(Boruvka):
         cdef bint exact_pass = False
         self.neighbours = neighbours
         while self.use_up_lists() > 1 and not (exact_pass and self.count == before):
-            if self.count <= few:
-                for height, a, b in shortest_edges_between_components(self, bounds).tolist():
+            if self.count <= few and not (bounds.marks_pairs and self.crossing_share() > CROSSING):
+                tiles = self.source.screen() if bounds.marks_pairs else bounds
+                for height, a, b in shortest_edges_between_components(self, tiles).tolist():
                     self.add_edge(a, b, height)  # This is Kruskal's algorithm.
                 break
-            if 2 * self.count > before:
+            if 2 * self.count > before and not self.neighbours.exact:
                 bounds = self.source
             before, self.neighbours = self.count, TileKnnGraph(self, bounds, length)
             exact_pass = self.neighbours.exact
@@ -42,3 +47,10 @@ cdef class TileBoruvka(Boruvka):
                 before = self.count
                 self.take_proven_edges()
         return self.count
+
+    cdef double crossing_share(self) noexcept:
+        """The share of all pairs whose points are in different components."""
+        cdef double inside = 0
+        for i in range(self.count):
+            inside += (self.sets[self.roots[i]] / <double>self.source.count) ** 2
+        return 1 - inside

@@ -1,21 +1,27 @@
 """Nearest-neighbour lists, from a pass over all pairs or from a kd-tree."""
 
 cimport cython
+from libc.stdint cimport uint64_t
 
+from fastclust._core.arrays.observations cimport Reader, row_address
 from fastclust._core.clusters.cluster_blocks cimport ClusterBlocks, Group
 from fastclust._core.clusters.clusters cimport Clusters
 from fastclust._core.distance.source cimport Source
-from fastclust._core.kernels.dispatch cimport MAX_WIDTH, SIDE, Query, kernels
+from fastclust._core.kernels.dispatch cimport (
+    MASK_WORDS, MAX_WIDTH, SIDE, Block, Query, Reach, kernels,
+)
+from fastclust._core.kernels.lance_williams cimport SPREAD, WARD
 from fastclust._core.kernels.transforms cimport IDENTITY, Transform, transformed
 from fastclust._core.neighbors.balls cimport Balls
 from fastclust._core.neighbors.kdtree cimport KdTree
 from fastclust._core.runtime.heap cimport priority_queue
-from fastclust._core.runtime.parallel cimport Task
-from fastclust._core.runtime.simd cimport INF, LINE
+from fastclust._core.runtime.parallel cimport CHECK_INTERVAL, Task
+from fastclust._core.runtime.simd cimport INF, LINE, lowest_bit, prefetch
 
 import numpy as np
 
 cdef enum:
+    FETCHED_BYTES = 1024  # After this much of a row, the processor foresees the rest.
     FEW_GROUPS = 8  # Up to this many groups, bounding balls cost more than they save.
     CHUNK_LEAVES = 8  # Each leaf takes many searches, so small chunks are enough.
 
@@ -114,7 +120,8 @@ cdef class TileKnnGraph(KnnGraph):
         cdef index count = (source.count if clusters.singles and clusters.components
                             else clusters.count)
         super().__init__(clusters.team, count, length)
-        self.exact, self.blocks = not source.is_lower_bound, ClusterBlocks(clusters, source)
+        self.exact = source.marks_pairs or not source.is_lower_bound
+        self.blocks = ClusterBlocks(clusters, source)
         self.tiles = self.arena.doubles(self.team.size * SIDE * SIDE)
         cdef Transform due = IDENTITY if source is clusters.source else clusters.source.transform
         self.team.begin("neighbours", count * (count + 1.0) / 2)
@@ -135,12 +142,73 @@ cdef class TileKnnGraph(KnnGraph):
         cdef Group* rows = &self.blocks.groups[i]
         cdef Group* columns = &self.blocks.groups[j]
         if self.balls is None or not self.balls.apart(i, j, max(self.widest[i], self.widest[j])):
-            self.blocks.measure(i, self.blocks, j, tile, SIDE, worker)
-            kernels().offer(&self.lists, tile, SIDE, rows.first, rows.count, columns.first,
-                            columns.count, i != j)
+            if self.blocks.source.marks_pairs:
+                self.offer_near_pairs(rows, columns, worker)
+            else:
+                self.blocks.measure(i, self.blocks, j, tile, SIDE, worker)
+                kernels().offer(&self.lists, tile, SIDE, rows.first, rows.count, columns.first,
+                                columns.count, i != j)
             self.widest[i] = kernels().extent(self.lists.limits + rows.first, rows.count).high
             self.widest[j] = kernels().extent(self.lists.limits + columns.first, columns.count).high
         return self.team.advance(rows.count * columns.count, worker)
+
+    cdef Reach reach(self, const Group* group) noexcept nogil:
+        cdef Reach reach = Reach(self.lists.limits + group.first, NULL, NULL)
+        if self.blocks.clusters.rule == WARD:
+            reach.weights = self.blocks.weights + group.first
+        if self.blocks.clusters.form == SPREAD:
+            reach.traits = self.blocks.traits + group.first
+        return reach
+
+    cdef int offer_near_pairs(self, const Group* rows, const Group* columns,
+                              int worker) except -1 nogil:
+        """Measure the pairs that the screen cannot rule out, and offer each to both its lists."""
+        cdef uint64_t[SIDE * MASK_WORDS] mask
+        cdef Block top = rows.members
+        cdef const double* components = self.blocks.components
+        cdef index word, a, b, last_a = -1, last_b = -1
+        cdef uint64_t bits
+        top.upper = rows == columns
+        self.blocks.source.mark_near(&top, self.reach(rows), &columns.members, self.reach(columns),
+                                     mask)
+        for word in range(rows.count * MASK_WORDS):
+            a, bits = rows.first + word // MASK_WORDS, mask[word]
+            while bits:
+                b = columns.first + 64 * (word % MASK_WORDS) + lowest_bit(bits)
+                bits &= bits - 1
+                if a >= b or components and components[a] == components[b]:
+                    continue
+                # Each pair is measured one step late, while the next one's point is fetched.
+                self.fetch(b)
+                if a != last_a:
+                    self.fetch(a)
+                if last_a >= 0:
+                    self.offer_pair(last_a, last_b, worker)
+                last_a, last_b = a, b
+            if mask[word] and self.blocks.source.cost > CHECK_INTERVAL // (SIDE * SIDE):
+                self.team.check(worker)
+        if last_a >= 0:
+            self.offer_pair(last_a, last_b, worker)
+        return 0
+
+    cdef inline void fetch(self, index position) noexcept nogil:
+        cdef const Reader* reader = &self.blocks.source.points.reader
+        cdef const char* row = row_address(reader, self.blocks.slots[position])
+        cdef index at
+        for at from 0 <= at < min(reader.stride, FETCHED_BYTES) by 8 * LINE:
+            prefetch(row + at)
+
+    cdef inline void offer_pair(self, index a, index b, int worker) noexcept nogil:
+        cdef index first = self.blocks.slots[a], second = self.blocks.slots[b]
+        cdef double limit = max(self.lists.limits[a], self.lists.limits[b])
+        if self.blocks.clusters.adjusted(first, second, 0) >= limit:  # Their traits alone say no.
+            return
+        cdef double square = self.blocks.source.pair(first, second)
+        cdef double key = self.blocks.clusters.adjusted(first, second, square)
+        self.team.count_distances(1, worker)
+        if key < limit:
+            kernels().insert(&self.lists, a, b, key)
+            kernels().insert(&self.lists, b, a, key)
 
 
 cdef class TreeKnnGraph(KnnGraph):

@@ -2,16 +2,19 @@
 
 cimport cython
 from libc.float cimport DBL_EPSILON, DBL_MIN
+from libc.stdint cimport uint64_t
 from libcpp.algorithm cimport pop_heap, push_heap
 
 from fastclust._core.arrays.observations cimport Observations, read_row
 from fastclust._core.distance.source cimport Packing, Source
-from fastclust._core.kernels.dispatch cimport MAX_WIDTH, SIDE, Block, Least, Query, kernels
+from fastclust._core.kernels.dispatch cimport (
+    MASK_WORDS, MAX_WIDTH, SIDE, Block, Least, Query, Reach, kernels,
+)
 from fastclust._core.kernels.lance_williams cimport PLAIN
 from fastclust._core.neighbors.kdtree cimport KdTree
 from fastclust._core.runtime.arena cimport Arena
 from fastclust._core.runtime.parallel cimport Task, Team
-from fastclust._core.runtime.simd cimport INF, LINE, index
+from fastclust._core.runtime.simd cimport INF, LINE, index, lowest_bit
 
 import numpy as np
 
@@ -146,13 +149,35 @@ cdef class Queries:
             searches[r] = self.start(start + r, NULL, worker)
         for left from 0 <= left < self.source.count by SIDE:
             columns = self.known.packing.cut(left, SIDE)
-            self.chunks.source.tile(&rows, &columns, tile, SIDE, self.team, worker)
-            for r in range(rows.count):
-                self.scan(searches + r, tile + r * SIDE, left, columns.count)
+            if self.known.bounds.marks_pairs:
+                self.measure_near_pairs(searches, &rows, &columns, left, worker)
+            else:
+                self.chunks.source.tile(&rows, &columns, tile, SIDE, self.team, worker)
+                for r in range(rows.count):
+                    self.scan(searches + r, tile + r * SIDE, left, columns.count)
             self.team.check(worker)
         for r in range(rows.count):
             self.conclude(start + r, searches + r)
         return self.team.advance(rows.count, worker)
+
+    cdef int measure_near_pairs(self, Search* searches, const Block* rows, const Block* columns,
+                                index left, int worker) except -1 nogil:
+        cdef uint64_t[CHUNK_QUERIES * MASK_WORDS] mask
+        cdef double[CHUNK_QUERIES] limits
+        cdef index word, r
+        cdef uint64_t bits
+        for r in range(rows.count):
+            limits[r] = searches[r].query.limit
+        self.known.bounds.mark_near(rows, Reach(&limits[0], NULL, NULL), columns,
+                                    Reach(NULL, NULL, NULL), mask)
+        for word in range(rows.count * MASK_WORDS):
+            bits = mask[word]
+            while bits:
+                self.consider(searches + word // MASK_WORDS,
+                              left + 64 * (word % MASK_WORDS) + lowest_bit(bits), 0)
+                self.team.count_distances(1, worker)
+                bits &= bits - 1
+        return 0
 
     cdef inline int scan(self, Search* search, double* row, index left,
                          index count) except -1 nogil:

@@ -213,7 +213,7 @@ static inline void prefetch(const void* p) { __builtin_prefetch(p); }
 
 #if defined(__x86_64__) && !defined(_MSC_VER) && !defined(BASELINE_ONLY)
 #define HAS_AVX2 (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
-#define HAS_AVX512 (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq"))
+#define HAS_AVX512 (__builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw"))
 #else
 #define HAS_AVX2 false
 #define HAS_AVX512 false

@@ -1,0 +1,114 @@
+# The byte screen's kernel. It tests a lower bound on each pair of a tile against the pair's limit
+# while both are still in registers, and writes only one bit for the pair.
+
+from libc.float cimport FLT_MAX
+from libc.stdint cimport uint32_t, uint64_t
+from libc.string cimport memset
+
+from fastclust._core.kernels.dispatch cimport (
+    FLOAT_COORDINATES, HEADER_WORDS, MASK_WORDS, NORM_WORD, SCALE_WORD, SIDE, SUM_WORD, Block,
+    Reach,
+)
+from fastclust._core.runtime.bytes cimport (
+    FLOAT_LANES, add_products, add_sums, float_less_bits, float_max, load_floats, splat_float,
+    splat_word, sum_as_float, words,
+)
+from fastclust._core.runtime.simd cimport INF, clamped, fvec, index, multiply_add, round_up
+
+cdef enum:
+    PANEL = 16  # This many points have one word each in a cache line.
+    PATCH_ROWS = 4 + 4 * (FLOAT_LANES // 16)  # Half of the registers hold sums.
+    PATCH_COLUMNS = 2 * FLOAT_LANES
+    PADDED_SIDE = SIDE + 2 * PANEL
+
+# A block's side of the test, in the screen's units. A pair is near if its bound, with both `norms`
+# in it, is under the larger of its `limits` times the sum of its `shares`.
+cdef struct Side:
+    const uint32_t* data
+    float[PADDED_SIDE] norms, limits, shares
+
+
+cdef inline const uint32_t* point_words(const uint32_t* data, index i, index width) noexcept nogil:
+    """The first word of point i. Each later word is PANEL further on."""
+    return data + <size_t>i // PANEL * PANEL * width + <size_t>i % PANEL
+
+
+cdef inline float rounded_up(double value) noexcept nogil:
+    """A float32 that is above a value by more than the test's own rounding, and not tiny."""
+    value = max(value * (1 + 2.0 ** -19), 2.0 ** -60)
+    return <float>value if value < FLT_MAX else <float>INF
+
+
+cdef inline void prepare(Side* side, const Block* block, Reach reach, index width,
+                         double factor) noexcept nogil:
+    """Ward's key, 2ab / (a + b) * square, is under a limit if square < limit * (1/2a + 1/2b)."""
+    cdef index i
+    cdef double trait
+    side.data = <const uint32_t*>block.data
+    for i in range(block.count):
+        trait = reach.traits[i] * factor if reach.traits else 0
+        trait = clamped(trait * (1 - 2.0 ** -19), 0, 2.0 ** 100)
+        side.norms[i] = (<const float*>point_words(side.data, i, width))[NORM_WORD * PANEL] + trait
+        side.limits[i] = rounded_up(reach.limits[i] * factor) if reach.limits else 0
+        side.shares[i] = rounded_up(0.5 / reach.weights[i]) if reach.weights else 0.5
+    for i in range(block.count, round_up(block.count, 2 * PANEL)):  # Padding is near to nothing.
+        side.norms[i], side.limits[i], side.shares[i] = <float>INF, 0, 0.5
+
+
+cdef inline void mark_patch(const Side* rows, index row, const Side* columns, index column,
+                            index width, uint64_t* mask) noexcept nogil:
+    cdef const uint32_t* x = point_words(rows.data, row, width)
+    cdef const uint32_t* y[2]
+    cdef words[PATCH_ROWS][2] sums
+    cdef const float* own
+    cdef const float* other
+    cdef fvec bound, gap, limit
+    cdef uint32_t bits
+    cdef index k, at
+    cdef int r, c
+    for c in range(2):
+        y[c] = point_words(columns.data, column + c * FLOAT_LANES, width)
+        for r in range(PATCH_ROWS):
+            sums[r][c] = add_sums(splat_word(x + SUM_WORD * PANEL + r),
+                                  (<const words*>(y[c] + SUM_WORD * PANEL))[0])
+    for k in range(HEADER_WORDS, width):
+        for r in range(PATCH_ROWS):
+            for c in range(2):
+                sums[r][c] = add_products(sums[r][c], (<const words*>(y[c] + k * PANEL))[0],
+                                          splat_word(x + k * PANEL + r))
+    for r in range(PATCH_ROWS):
+        own, bits = <const float*>x + r, 0
+        for c in range(2):
+            other, at = <const float*>y[c], column + c * FLOAT_LANES
+            bound = multiply_add(
+                sum_as_float(sums[r][c]) * load_floats(other + SCALE_WORD * PANEL),
+                splat_float(-own[SCALE_WORD * PANEL]),
+                load_floats(&columns.norms[at]) + splat_float(rows.norms[row + r]),
+            )
+            for k in range(FLOAT_COORDINATES):
+                gap = load_floats(other + k * PANEL) - splat_float(own[k * PANEL])
+                bound = multiply_add(gap, gap, bound)
+            limit = (float_max(load_floats(&columns.limits[at]), splat_float(rows.limits[row + r]))
+                     * (load_floats(&columns.shares[at]) + splat_float(rows.shares[row + r])))
+            bits |= float_less_bits(bound, limit) << c * FLOAT_LANES
+        if bits:
+            mask[(row + r) * MASK_WORDS + <size_t>column // 64] |= <uint64_t>bits << column % 64
+
+
+cdef inline void mark_near(const Block* rows, Reach row_reach, const Block* columns,
+                           Reach column_reach, index width, double factor,
+                           uint64_t* mask) noexcept nogil:
+    """Set a bit for each pair that may be near. Points have `width` words, and neither block has
+    more than SIDE points. `factor` takes a limit or a trait to the screen's units.
+    """
+    cdef Side[2] sides
+    cdef index top, column, row
+    prepare(&sides[0], rows, row_reach, width, factor)
+    prepare(&sides[1], columns, column_reach, width, factor)
+    memset(mask, 0, round_up(rows.count, PANEL) * MASK_WORDS * sizeof(uint64_t))
+    for top from 0 <= top < rows.count by PANEL:
+        column = top - top % PATCH_COLUMNS if rows.upper else 0
+        while column < columns.count:
+            for row from top <= row < min(top + PANEL, rows.count) by PATCH_ROWS:
+                mark_patch(&sides[0], row, &sides[1], column, width, mask)
+            column += PATCH_COLUMNS

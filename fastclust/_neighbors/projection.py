@@ -1,0 +1,172 @@
+"""Decides from a sample whether the byte screen pays, and chooses its axes.
+
+Nothing here can change a result, since the screen is a bound under any orthonormal axes. So this
+is the one place where rough answers from BLAS are good enough.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .._core.distance.byte_screen import LEADING_AXES, MOST_BYTES, ByteScreen
+from .._core.distance.source import Source
+from .._core.kernels import dispatch
+from .._utils import thresholds
+from .._utils.plans import Plan, record
+from .._utils.types import Floats, Indices
+
+QUERIES = 64  # This many rows of the sample are compared with all of it.
+OUTLIER_NORM = 16  # A row this many typical norms from the centre has no say in the axes.
+ROUNDING = 0.014  # Seven bits lose about this share of a vector whose coordinates are alike.
+BYTE_STEP = 16  # The numbers of bytes that are tried are multiples of this.
+BALL_REACH = 3  # A pass skips the tiles of points that are this many times their limit apart.
+LOOSENESS_RANGE = 0.005, 0.3  # The bound is nearly as tight anywhere near its best looseness.
+
+
+class Projection(NamedTuple):
+    """The arguments of a `ByteScreen`, and the pairs that each row is expected to measure."""
+
+    centre: Floats
+    axes: Floats
+    unit: float
+    looseness: float
+    survivors: float
+
+
+def best_screen(source: Source, projection: Projection | None, count: int | None = None) -> Source:
+    """The screen for a pass over `count` of the source's items, or by default all of them.
+
+    The fewer they are, the larger is the share of their pairs that must be measured.
+    """
+    if projection is not None:
+        share = projection.survivors / (count or source.count)
+        if _byte_cost(source, len(projection.axes), share) < _float_cost(source):
+            record(Plan.BYTE_SCREEN)
+            return ByteScreen(source.reduced(), *projection[:4])
+    return source.screen()
+
+
+def _byte_cost(source: Source, axes: int, share: float) -> float:
+    measuring = thresholds.MEASURE_COST + thresholds.MEASURE_COLUMN_COST * source.width
+    return thresholds.BYTE_PAIR_COST + thresholds.BYTE_COST * axes + share * measuring
+
+
+def _float_cost(source: Source) -> float:
+    return thresholds.FLOAT_PAIR_COST + source.width
+
+
+def plan_projection(
+    source: Source, *, rank: float = 0, limit: float | None = None, pairs: float | None = None
+) -> Projection | None:
+    """The projection for a pass that looks as far as each row's neighbour of `rank`, or as far as
+    the reduced distance `limit`; or None if the float32 screen would be quicker.
+
+    `pairs` is how many the screen will meet, if that is not all of the source's own.
+    """
+    pairs = source.count**2 / 2 if pairs is None else pairs
+    if not (dispatch.HAS_BYTE_SCREEN and source.is_euclidean):
+        return None
+    if source.width < thresholds.BYTE_SCREEN_WIDTH or pairs < thresholds.BYTE_SCREEN_PAIRS:
+        return None
+    sample, centre, unit = _centred_sample(source)
+    if unit == 0 or len(sample) <= LEADING_AXES + 1:
+        return None
+    queries = np.arange(0, len(sample), len(sample) // QUERIES + 1)
+    norms = np.einsum("ij,ij->i", sample, sample)
+    products = sample[queries] @ sample.T
+    products[np.arange(len(queries)), queries] = -np.inf  # No row is its own neighbour.
+    distances = _lengths(norms[queries, None] + norms - 2 * products)
+    if limit is None:
+        place = min(int(rank * len(sample) / source.count), len(sample) - 2)
+        reach = np.partition(distances, place)[:, place, None]
+    else:
+        reach = np.full((len(queries), 1), limit**0.5 / unit)
+    visited = max(float(np.mean(distances <= BALL_REACH * reach)), 1 / len(sample))
+    budget = visited * _float_cost(source) / thresholds.BYTE_SCREEN_GAIN
+
+    # Two cheap tests come first: tight groups are lost in the rounding, and noise has no few axes.
+    blurred = float(np.mean(distances <= reach + 2 * ROUNDING)) if limit is None else 0
+    cosines = products[np.isfinite(products)]
+    if _byte_cost(source, 0, blurred / visited) * visited > budget:
+        return None
+    if source.width > MOST_BYTES and np.mean(cosines**2) * MOST_BYTES < np.mean(norms) ** 2:
+        return None
+
+    axes = _principal_axes(sample)
+    trials = _trials(sample @ axes.T, norms, queries, reach)
+    size, share, error = min(trials, key=lambda trial: _byte_cost(source, *trial[:2]))
+    if _byte_cost(source, size, share / visited) * visited > budget:
+        return None
+    looseness = float(
+        np.clip(2 * error / max(float(np.median(reach)), error, 1e-9), *LOOSENESS_RANGE)
+    )
+    return Projection(centre, _mixed(axes, size), unit, looseness, share * source.count)
+
+
+def _lengths(squares: Floats) -> Floats:
+    lengths: Floats = np.sqrt(squares.clip(0))
+    return lengths
+
+
+def _centred_sample(source: Source) -> tuple[Floats, Floats, float]:
+    """Ordinary rows about their mean, in units of their typical norm; that mean; and that unit."""
+    size = min(source.count, thresholds.PROJECTION_SAMPLE, source.count // 8 + 2 * QUERIES)
+    sample = source.coordinates(np.arange(size, dtype=np.intp) * source.count // size)
+    middle = np.median(sample[:: size // 16 + 1], axis=0)
+    sample -= middle
+    squares = np.einsum("ij,ij->i", sample, sample)
+    ordinary = squares <= OUTLIER_NORM**2 * np.median(squares)
+    sample = sample if ordinary.all() else sample[ordinary]
+    sample -= (mean := sample.mean(axis=0))
+    unit = float(np.median(np.einsum("ij,ij->i", sample, sample))) ** 0.5
+    sample /= unit or 1
+    return sample, middle + mean, unit
+
+
+def _principal_axes(sample: Floats) -> Floats:
+    """Orthonormal rows, in falling order of the sample's variance along them."""
+    most = LEADING_AXES + MOST_BYTES
+    if sample.shape[1] <= most:
+        return np.linalg.eigh(sample.T @ sample)[1].T[::-1]
+    # A power iteration finds the leading subspace roughly (Halko, Martinsson and Tropp, 2011).
+    rough = sample.astype(np.float32)
+    probes = np.random.default_rng(0).standard_normal((len(sample), most), np.float32)
+    basis = np.linalg.qr((rough.T @ (rough @ (rough.T @ probes))).astype(float))[0]
+    within = sample @ basis
+    axes: Floats = (basis @ np.linalg.eigh(within.T @ within)[1]).T[::-1]
+    return axes
+
+
+def _trials(
+    coordinates: Floats, norms: Floats, queries: Indices, reach: Floats
+) -> list[tuple[int, float, float]]:
+    """For each number of bytes: that number, the share of the pairs that it would not rule out,
+    and the typical error of rounding a row.
+    """
+    products = np.zeros((len(queries), len(coordinates)))
+    products[np.arange(len(queries)), queries] = -np.inf
+    kept, done, trials = np.zeros(len(coordinates)), 0, []
+    leading = np.square(coordinates[:, :LEADING_AXES]).sum(axis=1)
+    for size in range(BYTE_STEP, MOST_BYTES + 1, BYTE_STEP):
+        more, done = coordinates[:, done : LEADING_AXES + size], LEADING_AXES + size
+        products += more[queries] @ more.T
+        kept += np.einsum("ij,ij->i", more, more)
+        rest, errors = _lengths(norms - kept), ROUNDING * _lengths(kept - leading)
+        bounds = norms[queries, None] + norms - 2 * (products + rest[queries, None] * rest)
+        share = np.mean(bounds <= (reach + errors[queries, None] + errors) ** 2)
+        trials.append((size, float(share), float(np.median(errors))))
+        if done >= coordinates.shape[1]:
+            break
+    return trials
+
+
+def _mixed(axes: Floats, size: int) -> Floats:
+    """The leading axes, and then `size` rows that span the next ones.
+
+    A random rotation evens out the coordinates, so that no large one takes up a byte's range.
+    """
+    following = axes[LEADING_AXES : LEADING_AXES + size]
+    rotation = np.linalg.qr(np.random.default_rng(0).standard_normal((size, len(following))))[0]
+    return np.concatenate([axes[:LEADING_AXES], rotation @ following])
