@@ -2,6 +2,7 @@
 
 import datetime
 import pickle
+from collections import deque
 
 import numpy as np
 import pandas as pd
@@ -102,8 +103,10 @@ HIDDEN = {
     "a list with NaT": with_cell(np.datetime64("NaT", "s")).tolist(),
     "a masked array": MASKED,
     "a list of masked rows": list(MASKED),
+    "a deque of masked rows": deque(MASKED),
     "nullable integers": pd.DataFrame(with_cell(pd.NA)).astype({0: float, 1: "Int64"}),
     "categories": pd.DataFrame(with_cell(None)).astype("category"),
+    "integer categories": pd.DataFrame({0: range(6), 1: pd.Categorical([9, 9, 10, 0, None, 1])}),
 }
 
 
@@ -112,6 +115,57 @@ HIDDEN = {
 def test_no_container_hides_a_value(call, kind):
     with pytest.raises((TypeError, ValueError), match="at row 4, column 1"):
         call(HIDDEN[kind])
+
+
+def test_a_dask_array_keeps_its_mask():
+    da = pytest.importorskip("dask.array")
+    with pytest.raises(ValueError, match="masked value at row 4, column 1"):
+        fastclust.pdist(da.from_array(MASKED, chunks=2))
+
+
+def test_a_lazy_frame_is_refused():
+    with pytest.raises(TypeError, match="call its collect method"):
+        fastclust.pdist(pl.LazyFrame({"a": A}))
+
+
+def rows_given_to_a_metric(call, X):
+    """Return the two rows of `X` as a callable metric receives them."""
+    rows = []
+    call(X, metric=lambda u, v: rows.extend([u.tolist(), v.tolist()]) or 1)
+    return rows
+
+
+each_taker_of_metrics = pytest.mark.parametrize("call", [fastclust.pdist, fastclust.linkage])
+
+
+@each_taker_of_metrics
+@pytest.mark.parametrize("other", [[5, 6], ["x", "y"]])
+@pytest.mark.parametrize(
+    ("frame", "column"),
+    [
+        (pd.DataFrame, pd.Categorical([1, None])),
+        (pd.DataFrame, pd.array([1, None])),
+        (pl.DataFrame, [1, None]),
+        (pa.table, pa.array([1, None]).dictionary_encode()),
+    ],
+)
+def test_a_callable_metric_sees_the_gaps(call, other, frame, column):
+    first, second = rows_given_to_a_metric(call, frame({"a": column, "b": other}))
+    assert first == [1, other[0]]
+    assert pd.isna(second[0])
+
+
+@each_taker_of_metrics
+@each_frame
+@pytest.mark.parametrize("cells", [["007", "7"], [datetime.date(2020, 1, day) for day in (1, 2)]])
+def test_a_callable_metric_sees_text_and_dates_unchanged(call, frame, cells):
+    rows = rows_given_to_a_metric(call, frame({"a": cells, "b": [5, 6]}))
+    assert rows == [[cells[0], 5], [cells[1], 6]]
+
+
+def test_predict_gives_a_callable_metric_the_text_that_fit_did():
+    model = fastclust.DBSCAN(min_samples=1, metric=lambda u, v: float(u[0] != v[0]))
+    assert model.fit([["x"], ["007"], ["7"]]).predict([["007"], ["7"]]).tolist() == [1, 2]
 
 
 def test_dictionary_encoded_gaps():
@@ -179,6 +233,13 @@ def test_names_that_are_not_text_keep_their_order_too(make, names, tmp_path):
         assert_array_equal(model.predict(X), model.labels_)
         with pytest.raises(ValueError, match="another order"):
             model.predict(X.iloc[:, ::-1])
+
+
+@each_frame
+def test_text_names_must_match_even_if_they_spell_numbers(frame):
+    model = fastclust.KMeans(2).fit(frame({"2019": A, "2020": B}))
+    with pytest.raises(ValueError, match=r"lacks \['2019'\] and adds \['2021'\]"):
+        model.predict(frame({"2020": A, "2021": B}))
 
 
 def test_columns_that_are_only_numbered_go_by_position():

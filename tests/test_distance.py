@@ -239,3 +239,8 @@ def test_thread_count_never_changes_a_bit(width):
         with fastclust.config(threads=threads):
             results.add(fastclust.proximity_matrix(noise(1500, width)).tobytes())
     assert len(results) == 1
+
+
+def test_an_unknown_option_is_refused_even_with_nothing_to_measure():
+    with pytest.raises(TypeError, match="euclidean distance takes no argument 'p'"):
+        fastclust.pdist([[1, 2]], p=3)

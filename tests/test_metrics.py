@@ -116,3 +116,8 @@ def test_memory_is_linear_and_threads_change_no_bit(clusters):
 def test_bad_input_is_named(name, X, labels, message):
     with pytest.raises(ValueError, match=message):
         getattr(fastclust, name)(X, labels)
+
+
+def test_a_table_with_no_rows_is_refused_before_its_variances_are_estimated():
+    with pytest.raises(ValueError, match="labels has only 0"):
+        fastclust.silhouette_samples(np.empty((0, 2)), [], metric="seuclidean")

@@ -5,6 +5,7 @@ Tables from pandas, Polars and Arrow all pass through here, and none of those is
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
@@ -21,6 +22,8 @@ DISGUISED = (np.datetime64, np.timedelta64, np.complexfloating, np.ndarray)
 
 def column_names(value: Any) -> list[Any] | None:
     """The names of a data frame's columns, or None for any other container."""
+    if hasattr(type(value), "collect") and hasattr(type(value), "collect_schema"):
+        raise TypeError("the table is a lazy query, so call its collect method first")
     is_arrow = hasattr(type(value), "column_names")  # Its `columns` are the data themselves.
     names = value.column_names if is_arrow else getattr(value, "columns", None)
     return None if names is None else list(names)
@@ -54,16 +57,18 @@ def to_array(value: Any, name: str) -> Array:
         raise TypeError(f"{name} is sparse, and dense data is required: use {name}.toarray()")
     if hasattr(value, "to_pylist") and getattr(value, "null_count", None):
         value = value.to_pylist()  # Arrow would fill a dictionary's gaps with its other values.
+    if hasattr(type(value), "__dask_graph__"):
+        value = value.compute()  # Dask's own conversion drops the mask.
     try:
-        if isinstance(value, list | tuple) and any(map(_has_mask, set(map(type, value)))):
-            value = np.ma.stack(value)
-        array = np.asarray(value)
+        if isinstance(value, list | tuple | deque) and any(map(_has_mask, set(map(type, value)))):
+            value = np.ma.stack(list(value))
+        array = np.asanyarray(value)
     except ValueError as error:
         raise ValueError(f"{name} must be rectangular, with rows of equal length") from error
-    if _has_mask(type(value)) and np.ma.is_masked(value):
-        position = np.argwhere(np.ma.getmaskarray(value))[0]
+    if _has_mask(type(array)) and np.ma.is_masked(array):
+        position = np.argwhere(np.ma.getmaskarray(array))[0]
         raise ValueError(f"{name} has a masked value at {place(position.tolist())}")
-    return array
+    return np.asarray(array)
 
 
 def _has_mask(kind: type) -> bool:
@@ -77,16 +82,40 @@ def to_numbers(value: Any, name: str, columns: ColumnNames) -> Array:
     """
     if not columns:
         return _numeric(to_array(value, name), name, None, None)
-    if hasattr(value, "iloc"):
-        if (array := np.asarray(value)).dtype.kind in "biuf":  # pandas mixes other types as objects
-            return _numeric(array, name, columns, None)
-        parts = [column for _, column in value.items()]
-    elif hasattr(value, "get_columns"):  # Polars would mix dates into a table as numbers.
-        parts = value.get_columns()
-    else:
-        parts = value.columns if hasattr(value, "column_names") else list(np.asarray(value).T)
-    arrays = [_numeric(to_array(part, name), name, columns, j) for j, part in enumerate(parts)]
-    return np.stack(arrays, axis=1)
+    if _is_plain_pandas(value) and (array := np.asarray(value)).dtype.kind in "biuf":
+        return _numeric(array, name, columns, None)
+    parts = enumerate(_columns_of(value))
+    return np.stack([_numeric(to_array(part, name), name, columns, j) for j, part in parts], axis=1)
+
+
+def to_cells(value: Any, name: str, columns: ColumnNames) -> Array:
+    """An array in which text, dates and missing values stay what they are."""
+    if not columns or _is_plain_pandas(value):
+        return to_array(value, name)
+    parts = _columns_of(value)
+    arrays = [to_array(part, name) for part in parts]
+    if all(array.dtype.kind in "biuf" and array.ndim == 1 for array in arrays):
+        return np.stack(arrays, axis=1)
+    cells = (part.to_pylist() if hasattr(part, "to_pylist") else part for part in parts)
+    return np.stack([np.fromiter(column, object) for column in cells], axis=1)
+
+
+def _is_plain_pandas(value: Any) -> bool:
+    """Whether this is a pandas frame whose columns all have NumPy's types."""
+    return hasattr(value, "iloc") and all(isinstance(dtype, np.dtype) for dtype in value.dtypes)
+
+
+def _columns_of(frame: Any) -> list[Any]:
+    """A frame's columns, to convert one at a time, because converting a whole frame hides values.
+
+    pandas casts a missing category to an integer, Arrow fills the gaps of a dictionary with its
+    other values, and Polars turns dates into numbers.
+    """
+    if hasattr(frame, "iloc"):
+        return [column for _, column in frame.items()]
+    if hasattr(frame, "get_columns"):
+        return list(frame.get_columns())
+    return list(frame.columns if hasattr(frame, "column_names") else np.asarray(frame).T)
 
 
 def _numeric(array: Array, name: str, columns: ColumnNames, j: int | None) -> Array:

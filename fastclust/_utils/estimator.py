@@ -127,7 +127,13 @@ class Estimator(MetadataRouting):
         """Refuse new rows that lack the columns that `fit` saw. Their values are not checked."""
         fitted = getattr(self, "feature_names_in_", self._column_names)
         if table.columns is not None and fitted is not None:
-            _require_same_columns(list(map(str, table.columns)), list(fitted))
+            given = list(map(str, table.columns))
+            # Integer names may only be positions, so they need not match. Text must, even "2020".
+            is_text = all(isinstance(name, str) for name in table.columns)
+            not_text = [] if is_text else given, self._column_names or []
+            if not any(names and all(map(str.isdigit, names)) for names in not_text):
+                _require_same_names(given, list(fitted))
+            require_same_order("X", given, list(fitted), "that fit saw")
         if table.width != self.n_features_in_:
             raise ValueError(
                 f"X has {table.width} features, but {type(self).__name__} is expecting "
@@ -140,10 +146,8 @@ class Estimator(MetadataRouting):
         return self._check_columns(Table.of(X, "X"))
 
 
-def _require_same_columns(given: list[str], fitted: list[str]) -> None:
-    """Refuse other column names, or another order. Names that are all numbers may differ."""
+def _require_same_names(given: list[str], fitted: list[str]) -> None:
     missing, unseen = sorted({*fitted} - {*given}), sorted({*given} - {*fitted})
     faults = [f"{kind} {names}" for kind, names in [("lacks", missing), ("adds", unseen)] if names]
-    if faults and not any(all(map(str.isdigit, names)) for names in (given, fitted)):
+    if faults:
         raise ValueError(f"X must have the columns that fit saw, but it {' and '.join(faults)}")
-    require_same_order("X", given, fitted, "that fit saw")

@@ -188,7 +188,7 @@ def _fill(
     out: Floats,
 ) -> None:
     if out.size == 0:
-        find_metric(metric)  # A wrong name is an error even where there is nothing to measure.
+        find_metric(metric, options)  # A wrong name is an error even with nothing to measure.
         return
     source, exponent, _ = from_points(tables, metric, options)
     with teamwork(out.size * (source.cost + WRITE_COST)) as team:

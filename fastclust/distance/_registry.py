@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -67,10 +67,14 @@ SPECS = [
 METRICS = {name: spec for spec in SPECS for name in spec.names}
 
 
-def find_metric(metric: Any) -> MetricSpec:
-    """As in SciPy, the case of a name does not matter."""
+def find_metric(metric: Any, options: Iterable[str] = ()) -> MetricSpec:
+    """The metric of this name, in any letter case as in SciPy. It must take these `options`."""
     name = metric.lower() if isinstance(metric, str) else metric
-    return METRICS[as_choice(name, "metric", METRICS)]
+    spec = METRICS[as_choice(name, "metric", METRICS)]
+    for option in options:
+        if option not in spec.options:
+            raise TypeError(f"{spec.names[0]} distance takes no argument {option!r}")
+    return spec
 
 
 def metric_name(metric: Any) -> Any:

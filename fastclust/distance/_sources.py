@@ -49,10 +49,7 @@ def as_float64(values: Array) -> Array:
 
 def from_points(tables: Sequence[Table], metric: Any, options: dict[str, Any]) -> Distances:
     """The distances under a built-in metric, within one table or from a first to a second."""
-    spec = find_metric(metric)
-    for option in options:
-        if option not in spec.options:
-            raise TypeError(f"{spec.names[0]} distance takes no argument {option!r}")
+    spec = find_metric(metric, options)
     kept = None
     if options.get("w") is not None:
         weights = as_weights(options["w"], "w", tables[0].width, "column", "not negative")

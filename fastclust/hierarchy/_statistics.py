@@ -151,6 +151,7 @@ def inconsistent(Z: ArrayLike, d: int = 2) -> Floats:
 
 
 def inconsistency_table(tree: Tree, depth: int) -> Floats:
+    top_height(tree, "the inconsistency coefficient")
     depth = min(depth, tree.count)
     most_threads = 2 + memory_limit() // (WALK_BYTES * min(tree.count, 1 << depth))
     with teamwork(tree.count * depth * LEVEL_COST, most_threads=most_threads) as team:

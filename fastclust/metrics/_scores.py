@@ -130,13 +130,14 @@ def silhouette_score(
 def _silhouette(
     data: Table, labels: Array, rows: Indices | None, metric: Metric, options: dict[str, Any]
 ) -> Floats:
-    if rows is None or metric == "precomputed":
+    if metric == "precomputed":
         source = from_data(data, metric, options, Arithmetic.DIFFERENCES).source
         return silhouettes(source, [_scorable(labels, source.count, rows)], rows)[0]
     data = Table.of(data, "X")
     labelling = _scorable(labels, len(data), rows)
-    scored = (data if callable(metric) else data.checked()).take_rows(rows)
-    source = from_data(scored, metric, options, Arithmetic.DIFFERENCES).source
+    if rows is not None:
+        data = (data if callable(metric) else data.checked()).take_rows(rows)
+    source = from_data(data, metric, options, Arithmetic.DIFFERENCES).source
     return silhouettes(source, [labelling])[0]
 
 

@@ -107,6 +107,9 @@ def test_infinite_height_cuts_but_does_not_measure():
     for name in "suggest_cut", "to_newick", "cophenetic_correlation":
         with pytest.raises(ValueError, match="inf at row 3, column 2"):
             USES[name](Z)
+    for call in fastclust.inconsistent, lambda Z: fastclust.fcluster(Z, 1, "inconsistent"):
+        with pytest.raises(ValueError, match="inconsistency coefficient needs finite heights"):
+            call(Z)
 
 
 def test_result_that_cannot_fit(monkeypatch):
