@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from ._core.arrays.scaling import normalize_rows
 from ._core.kmeans.centres import assign, measure
 from ._core.kmeans.kmeans_plusplus import seed
 from ._core.kmeans.lloyd import Lloyd
@@ -21,6 +22,7 @@ from ._utils.table import Table, as_rows, as_weights
 from ._utils.types import Array, Floats, Indices
 from ._utils.validation import as_choice, as_count, as_generator, as_real
 from .distance import cdist
+from .distance._euclidean import angular
 from .hierarchy import leaves_list, linkage
 
 if TYPE_CHECKING:
@@ -34,6 +36,9 @@ POINT_COST, COLUMN_COST = 5, 0.02  # Nanoseconds for a point, and for a column o
 USUAL_ITERATIONS = 10  # This estimates the work of a fit, which sets the number of threads.
 AUTO_STARTS = 10  # As in scikit-learn, n_init="auto" makes this many random starts.
 OVERFLOW_MARGIN = 1e3  # Starting centres leave this much room, since their squares are summed.
+UNIT_ROUNDINGS = 8  # Scaling a row to unit length leaves its square within this many epsilons of 1.
+# Each metric's inertia for a squared distance of 1. Between unit rows, 1 - cos is half the square.
+METRICS = {"euclidean": 1.0, "cosine": 0.5}
 
 
 class Run(NamedTuple):
@@ -53,6 +58,10 @@ class KMeans(Estimator):
     ----------
     n_clusters : int
         The number of clusters.
+    metric : {"euclidean", "cosine"}
+        "cosine" is spherical k-means. The rows and the starting centres are scaled to unit length,
+        so none may be all zeros, and a callable `init` and `tol` see the scaled rows. Each centre
+        is the mean of its rows, scaled likewise; if they cancel, it stays where it is.
     init : {"k-means++", "random"}, array_like of shape (n_clusters, d), or callable
         Greedy k-means++, rows drawn by weight, the centres themselves, or a function
         ``init(X, n_clusters, random_state)`` that returns them.
@@ -80,7 +89,8 @@ class KMeans(Estimator):
     labels_ : ndarray of shape (n,)
         The cluster of each row, from 0.
     inertia_ : float
-        The weighted sum of the squared distances from each row to its centre.
+        The weighted sum of the squared distances from each row to its centre, or of the
+        cosine distances, 1 - cos, under that metric.
     n_iter_ : int
         The number of iterations from the start that was kept.
 
@@ -94,12 +104,18 @@ class KMeans(Estimator):
     >>> model = KMeans(2, init=[[0], [30]]).fit([[10], [7], [28], [13], [35]])
     >>> model.cluster_centers_.ravel(), model.predict([[12], [40]]).tolist()
     (array([10. , 31.5]), [0, 1])
+    >>> KMeans(2, metric="cosine", init=[[1, 0], [0, 1]]).fit_predict([[9, 1], [1, 2], [90, 5]])
+    array([0, 1, 0], dtype=int32)
     """
+
+    # `_metric` is the one that was fitted. Models that were stored without these are Euclidean.
+    metric = _metric = "euclidean"
 
     def __init__(
         self,
         n_clusters: int = 8,
         *,
+        metric: str = "euclidean",
         init: str | ArrayLike | Callable[..., ArrayLike] = "k-means++",
         n_init: int | str = "auto",
         max_iter: int = 300,
@@ -110,6 +126,7 @@ class KMeans(Estimator):
         algorithm: str = "lloyd",
     ) -> None:
         self.n_clusters = n_clusters
+        self.metric = metric
         self.init = init
         self.n_init = n_init
         self.max_iter = max_iter
@@ -136,12 +153,16 @@ class KMeans(Estimator):
         KMeans
             This estimator, fitted.
         """
-        table = Table.of(X, "X").as_floats()
+        metric = as_choice(self.metric, "metric", METRICS)
+        table, spherical = Table.of(X, "X").as_floats(), metric == "cosine"
+        if spherical:
+            table = table.holding(_unit_rows(table))
         rows, count = table.values, as_count(self.n_clusters, "n_clusters")
         max_iter, tol = as_count(self.max_iter, "max_iter"), as_real(self.tol, "tol")
         require_enough_rows(len(rows), count)
         weights, weight_shift = _as_sample_weights(sample_weight, len(rows))
         points, shift = ready_to_square(rows, table.extent)
+        radius = 2.0**shift if spherical else 0.0
         generator = as_generator(self.random_state)
 
         def run(team: Team) -> Run:
@@ -150,21 +171,22 @@ class KMeans(Estimator):
                 chosen, labels, squares = seed(team, points, weights, chances)
                 start = points[chosen]
             else:
-                start = np.ldexp(self._start(table, count, weights, generator), shift)
+                start = self._start(table, count, weights, generator)
+                start = np.ldexp(_unit_rows(Table(start, "init")) if spherical else start, shift)
                 if np.abs(start).max() > np.sqrt(np.finfo(points.dtype).max) / OVERFLOW_MARGIN:
                     raise ValueError("init lies so far from the rows of X that distances overflow")
                 labels, squares = np.empty(len(rows), np.intc), None
             centres = start.astype(points.dtype).astype(np.float64)
-            lloyd = Lloyd(team, points, weights, labels, centres, _order(centres), squares)
+            lloyd = Lloyd(team, points, weights, labels, centres, _order(centres), squares, radius)
             iterations = lloyd.run(max_iter, tol)
             return Run(_total(lloyd.squares(), weights), centres, labels, iterations)
 
         starts = self._starts()
         with teamwork(starts * USUAL_ITERATIONS * _work(points, count)) as team:
             best = min((run(team) for _ in range(starts)), key=lambda run: run.inertia)
-        self.inertia_ = unshifted(best.inertia, -2 * shift - weight_shift)
+        self.inertia_ = unshifted(METRICS[metric] * best.inertia, -2 * shift - weight_shift)
         self.cluster_centers_: Array = np.ldexp(best.centres, -shift).astype(rows.dtype)
-        self.labels_, self.n_iter_ = best.labels, best.iterations
+        self.labels_, self.n_iter_, self._metric = best.labels, best.iterations, metric
         self._remember_columns(table.columns, rows.shape[1])
         warn_of_empty_clusters(np.bincount(best.labels, minlength=count))
         return self
@@ -192,6 +214,13 @@ class KMeans(Estimator):
             start = self.init
         return as_start(start, (count, table.width), table.columns)
 
+    def _comparable(self, table: Table) -> tuple[Table, Array]:
+        """New rows and the centres, such that Euclidean distance ranks them as the metric does."""
+        if self._metric == "euclidean":
+            return table, self.cluster_centers_
+        rows, centres = _in_one_dtype(table, self.cluster_centers_)
+        return table.holding(_unit_rows(table.holding(rows))), unit_centres(centres)
+
     def predict(self, X: ArrayLike) -> Array:
         """Find the nearest centre to each row.
 
@@ -205,7 +234,7 @@ class KMeans(Estimator):
         ndarray of shape (m,)
             The number of each row's centre, or the lowest number if several tie.
         """
-        return nearest_centres(self._new_rows(X), self.cluster_centers_)
+        return nearest_centres(*self._comparable(self._new_rows(X)))
 
     def transform(self, X: ArrayLike) -> Array:
         """Compute the distance from each row to each centre.
@@ -218,16 +247,20 @@ class KMeans(Estimator):
         Returns
         -------
         ndarray of shape (m, n_clusters)
-            Euclidean distances, in float32 if `X` is.
+            Distances under the fitted metric, in float32 if `X` is.
         """
-        table = self._new_rows(X).as_floats()
-        rows, centres = _in_one_dtype(table, self.cluster_centers_)
+        given = self._new_rows(X).as_floats()
+        table, centres = self._comparable(given)
+        rows, centres = _in_one_dtype(table, centres)
         out = np.empty((len(rows), len(centres)), rows.dtype)
         with teamwork(_work(rows, len(centres))) as team:
             in_range = measure(team, rows, centres, out)
         if not in_range:  # A distance of zero counts too, since it could be an underflow.
             _recompute_extremes(table, centres, out)
-        return out.astype(table.values.dtype, copy=False)
+        if self._metric == "cosine":
+            np.square(out, out=out)
+            out *= METRICS["cosine"]
+        return out.astype(given.values.dtype, copy=False)
 
     def fit_transform(
         self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None
@@ -246,7 +279,7 @@ class KMeans(Estimator):
         Returns
         -------
         ndarray of shape (n, n_clusters)
-            Euclidean distances, in float32 if `X` is.
+            Distances under the fitted metric, in float32 if `X` is.
         """
         return self.fit(X, y, sample_weight).transform(X)
 
@@ -267,13 +300,16 @@ class KMeans(Estimator):
         Returns
         -------
         float
-            Minus the weighted sum of the squared distances from each row to its nearest centre.
+            Minus the weighted sum of the squared distances from each row to its nearest centre,
+            or of the cosine distances under that metric.
         """
-        rows = self._new_rows(X)
+        rows, centres = self._comparable(self._new_rows(X))
         weights, weight_shift = _as_sample_weights(sample_weight, len(rows))
         squares = np.empty(len(rows))
-        _, shift = _compare(rows, self.cluster_centers_, squares)
-        return -unshifted(_total(squares, weights), -2 * shift - weight_shift)
+        _, shift = _compare(rows, centres, squares)
+        return -unshifted(
+            METRICS[self._metric] * _total(squares, weights), -2 * shift - weight_shift
+        )
 
     def get_feature_names_out(self, input_features: object = None) -> Array:
         """Name the columns that `transform` returns.
@@ -301,6 +337,24 @@ class KMeans(Estimator):
 
 def nearest_centres(table: Table, centres: ArrayLike) -> Array:
     return _compare(table, centres, None)[0]
+
+
+def _unit_rows(table: Table) -> Array:
+    """A copy of float rows, scaled to unit length in their own type."""
+    units = np.empty_like(table.values)
+    with teamwork(units.size, silent=True) as team:
+        finite, has_zero_row = normalize_rows(team, table.values, units)
+    if has_zero_row or not finite:
+        angular([table], centred=False)  # This raises the error that names the row or the cell.
+    return units
+
+
+def unit_centres(centres: Array) -> Array:
+    """Scale edited centres to unit length. Fitted ones keep their bits, and so their ties."""
+    units = _unit_rows(Table.of(centres, "cluster_centers_"))
+    squares = np.einsum("ij,ij->i", centres, centres, dtype=np.float64)
+    slack = UNIT_ROUNDINGS * np.finfo(centres.dtype).eps + centres.shape[1] * np.finfo(float).eps
+    return np.where(np.abs(squares - 1)[:, None] <= slack, centres, units)
 
 
 def _in_one_dtype(table: Table, fitted: ArrayLike) -> tuple[Array, Array]:

@@ -14,7 +14,7 @@ from ..density import DBSCAN, HDBSCAN
 from ..distance._sources import from_points
 from ..hierarchy import AgglomerativeClustering
 from ..hierarchy._input import as_tree
-from ..kmeans import KMeans
+from ..kmeans import METRICS, KMeans, unit_centres
 from ..segmentation import Segmentation
 from ..segmentation._recipe import Recipe
 
@@ -46,6 +46,9 @@ def _estimator(model: Estimator, lengths: dict[str, int]) -> None:
 
 def _kmeans(model: KMeans, lengths: dict[str, int]) -> None:
     Table(model.cluster_centers_, "cluster_centers").checked()
+    _require(model._metric in METRICS, f"metric is not one of {', '.join(METRICS)}")
+    if model._metric == "cosine":
+        unit_centres(model.cluster_centers_)  # This refuses a centre of zeros.
 
 
 def _neighbourly(model: NeighbourEstimator, lengths: dict[str, int]) -> None:

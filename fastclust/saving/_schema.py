@@ -53,7 +53,13 @@ NEIGHBOURLY = {
     "_known": [floats("known", "d"), integers("known")],
 }
 FORMS: dict[type, dict[str, Any]] = {
-    KMeans: {**FITTED, "cluster_centers_": floats("k", "d"), "inertia_": float, "n_iter_": int},
+    KMeans: {
+        **FITTED,
+        "cluster_centers_": floats("k", "d"),
+        "inertia_": float,
+        "n_iter_": int,
+        "_metric": [str, None],  # Files without it are Euclidean.
+    },
     AgglomerativeClustering: {
         **NEIGHBOURLY,
         "linkage_matrix_": floats("merges", "four"),

@@ -17,6 +17,7 @@ class Lloyd(Means):
         centres: Floats,
         order: Indices,
         squares: Floats | None,
+        radius: float,
     ) -> None: ...
     def run(self, max_iter: int, tolerance: float) -> int: ...
 

@@ -79,9 +79,13 @@ cdef class Lloyd(Means):
     cdef bint first
     cdef double mean_variance  # The columns' mean variance, known after the first update.
 
-    def __init__(self, Team team, points, weights, labels, centres, order, squares):
-        """`squares` has each point's squared distance to its centre, or is None if unlabelled."""
+    def __init__(self, Team team, points, weights, labels, centres, order, squares, double radius):
+        """`squares` has each point's squared distance to its centre, or is None if unlabelled.
+
+        For spherical k-means, `radius` is the length of every point and centre. Otherwise it is 0.
+        """
         super().__init__(team, points, weights, labels, centres)
+        self.radius = radius
         self.rounded, self.order = centres.astype(points.dtype), order
         self.table = rows_of(self.rounded)
         self.packed = Centres(team, self.count, self.rows.width, self.rows.is_float32)

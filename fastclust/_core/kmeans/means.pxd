@@ -22,6 +22,7 @@ cdef class Means:
     cdef int[::1] labels
     cdef double[:, ::1] centres
     cdef const double[:, ::1] shifts
+    cdef double radius  # The length at which `recentre` keeps the centres, or 0 for any length.
     cdef Scatter scatter
     cdef index count, chunks
     cdef index row_grain  # This many rows can be read between two checks for Ctrl-C.
@@ -34,6 +35,7 @@ cdef class Means:
     cdef int apply_moves(self) except -1 nogil
     cdef int apply_moves_to(self, index first, index last, int worker) except -1 nogil
     cdef int add_rows(self, const Visit* visits, index count, int sign, int worker) except -1 nogil
+    cdef double stretch(self, index cluster) noexcept nogil
     cdef bint recentre(self, index cluster) noexcept nogil
     cdef int measure(self) except -1 nogil
     cdef int measure_some(self, index start, index stop, int worker) except -1 nogil

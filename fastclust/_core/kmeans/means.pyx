@@ -1,6 +1,7 @@
 """The means of labelled points."""
 
-from libc.math cimport fabs
+from libc.float cimport DBL_EPSILON, FLT_EPSILON
+from libc.math cimport fabs, sqrt
 from libc.string cimport memset
 
 from fastclust._core.arrays.float_rows cimport rows_of
@@ -123,19 +124,35 @@ cdef class Means:
                 self.team.check(worker)
         return 0
 
+    cdef double stretch(self, index cluster) noexcept nogil:
+        """The factor that gives a cluster's mean the length `radius`, or 0 if its points cancel."""
+        cdef Total* total = self.total(cluster)
+        cdef double square = 0
+        cdef index k
+        for k in range(self.rows.width):
+            square += (self.centres[cluster, k] + total.residual[k] / total.mass) ** 2
+        # The points were rounded, and so was each addition. A shorter mean has no known direction.
+        cdef double noise = ((FLT_EPSILON if self.rows.is_float32 else DBL_EPSILON)
+                             + total.count * DBL_EPSILON)
+        return self.radius / sqrt(square) if sqrt(square) > noise * self.radius else 0
+
     cdef bint recentre(self, index cluster) noexcept nogil:
         """Move a centre to its mean, in the points' precision. True if its sums must be redone.
 
         The part of the move that is lost to rounding stays in the residual. But sums that were once
         far larger than they are now, as when an outlier has passed through, have lost digits.
+        With a `radius`, the mean is scaled to that length, and a mean of zero moves no centre.
         """
         cdef Total* total = self.total(cluster)
         cdef double new, step, size = 0
         cdef index k
         if not total.count:
             return False
+        cdef double factor = self.stretch(cluster) if self.radius and total.mass > 0 else 1
         for k in range(self.rows.width if total.mass > 0 else 0):
-            new = self.centres[cluster, k] + total.residual[k] / total.mass
+            new = self.centres[cluster, k]
+            if factor:
+                new = (new + total.residual[k] / total.mass) * factor
             new = <float>new if self.rows.is_float32 else new
             step, self.centres[cluster, k] = new - self.centres[cluster, k], new
             total.residual[k] -= total.mass * step
