@@ -62,10 +62,11 @@ def measure(call, seconds=SECONDS):
 def compare(benchmark):
     """The ratio is to the fastest of `peers`; those in `also` are only shown.
 
-    `check` gets our result and the first peer's.
+    `check` gets our result and the first peer's. With `pass_seconds`, the time of one pass over all
+    pairs, our time is given in passes in place of a ratio.
     """
 
-    def run(case, ours, peers, check, target="", also=None, seconds=SECONDS):
+    def run(case, ours, peers, check, target="", also=None, seconds=SECONDS, pass_seconds=0):
         mine = first_run(ours, seconds)
         if rounds := repeats(mine, seconds):
             benchmark.pedantic(ours, rounds=rounds)
@@ -78,6 +79,9 @@ def compare(benchmark):
         theirs |= {name: measure(call, seconds) for name, call in (also or {}).items()}
         ratio = f"{fastest / mine.seconds:,.1f}x" if fastest else ""
         others = "; ".join(f"{name} {peer}" for name, peer in theirs.items())
+        if pass_seconds:
+            ratio = f"{mine.seconds / pass_seconds:.2f} passes"
+            others = f"one pass {Measured(None, pass_seconds, 0)}"
         ROWS.append(f"| {case} | {mine} | {others} | {ratio} | {target} |")
 
     return run

@@ -111,12 +111,13 @@ def members(Z, node):
     return list(leaves), np.array(list(leaves.values()))
 
 
-def assert_heights_match_members(Z, X, method, largest=4000):
+def assert_heights_match_members(Z, X, method, largest=4000, metric="euclidean"):
     """Recompute a sample of heights, of clusters of every size, from the definition."""
     rows = np.flatnonzero(Z[:, 3] <= largest)
     rows = rows[np.argsort(Z[rows, 3])]
     for row in rows[-np.geomspace(1, len(rows), 60).astype(int)]:
-        (A, a), (B, b) = ((X[ids], shares) for ids, shares in map(partial(members, Z), Z[row, :2]))
+        halves = map(partial(members, Z), Z[row, :2])
+        (A, a), (B, b) = ((X[ids].astype(float), shares) for ids, shares in halves)
         if method not in ("weighted", "median"):
             a, b = np.full(len(A), 1 / len(A)), np.full(len(B), 1 / len(B))
         assert len(A) + len(B) == Z[row, 3]
@@ -124,6 +125,7 @@ def assert_heights_match_members(Z, X, method, largest=4000):
         if method in GEOMETRIC:
             height = gap * np.sqrt(2 * len(A) * len(B) / Z[row, 3]) if method == "ward" else gap
         else:
-            pairs = distance.cdist(A, B)
+            pairs = distance.cdist(A, B, metric)
             height = {"single": pairs.min(), "complete": pairs.max()}.get(method, a @ pairs @ b)
-        np.testing.assert_allclose(Z[row, 2], height, rtol=1e-10)
+        atol = 1e-14 if metric == "cosine" else 0  # SciPy's 1 - cos cancels near zero.
+        np.testing.assert_allclose(Z[row, 2], height, rtol=1e-10, atol=atol)
