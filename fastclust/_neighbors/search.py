@@ -42,7 +42,7 @@ def pruning_tree(team: Team, source: Source, pass_cost: float = np.inf) -> KdTre
     `pass_cost` is the cost of a brute-force search for one point, as a number of points read.
     """
     reads = thresholds.TREE_SHARE * min(source.count, pass_cost)
-    if not source.is_euclidean or source.width > WIDTH_LIMIT or reads < thresholds.LEAST_READ:
+    if not source.has_box_bounds or source.width > WIDTH_LIMIT or reads < thresholds.LEAST_READ:
         return None
     tree = KdTree(team, source)
     return tree if tree.reads_under(reads) else None
@@ -55,15 +55,16 @@ def prepare_search(
 
     `searches` is the number of kd-tree queries for each point that would replace one pass.
     """
-    if source.points is None or not source.is_euclidean:
+    if source.points is None or not source.has_box_bounds:
         return Search(source)
-    pair_cost = thresholds.PAIR_COST + thresholds.COLUMN_COST * source.width
+    column_cost = thresholds.COLUMN_COST if source.is_euclidean else 1  # The others have no screen.
+    pair_cost = thresholds.PAIR_COST + column_cost * source.width
     pass_cost = (thresholds.LIST_COST + source.count * pair_cost / searches) / source.width
     if source.width <= widest and (tree := pruning_tree(team, source, pass_cost)) is not None:
         reordered, former = tree.renumber()
         return Search(reordered, tree, former)
     order = None
-    if source.count >= thresholds.SORTED_ROWS:
+    if source.is_euclidean and source.count >= thresholds.SORTED_ROWS:
         order = spatial_order(team, source.points)
         source = source.take(order)
     projection = plan_projection(source, rank=thresholds.SORTED_REACH * length)

@@ -87,7 +87,7 @@ TREE_LIST_LENGTH = 6
 TILE_LIST_LENGTH = 16
 # A list of lower bounds needs this many places beyond a rank to prove the neighbour of that rank.
 SPARE_PLACES = 6
-# Inserting into a list takes time for each place, so higher ranks use a heap instead.
+# Inserting into a list takes time for each place, so higher ranks are searched for one by one.
 LONGEST_LIST = 64
 # One pass joins this many components, since each thread keeps an edge for every two of them.
 FEW_COMPONENTS = 128

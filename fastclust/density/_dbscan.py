@@ -169,8 +169,7 @@ class DBSCAN(NeighbourEstimator):
 def _plan(
     team: Team, source: Source, min_samples: int, weighted: bool
 ) -> tuple[Plan, KdTree | None]:
-    enclosing = source.enclosing()
-    if (tree := pruning_tree(team, enclosing[0] if enclosing else source)) is not None:
+    if (tree := pruning_tree(team, source)) is not None:
         return Plan.DBSCAN_KDTREE, tree
     keeps_neighbours = not weighted and min_samples <= thresholds.MOST_KEPT_NEIGHBOURS
     return Plan.DBSCAN_ONE_PASS if keeps_neighbours else Plan.DBSCAN_TWO_PASSES, None

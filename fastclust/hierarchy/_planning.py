@@ -44,7 +44,7 @@ def plan_linkage(team: Team, source: Source, method: str) -> tuple[Plan, Search]
         return Plan.MEMBER_LISTS, search
     if by_centroids:
         return Plan.CENTROID_KDTREE, search
-    if source.width > thresholds.BOUNDED_WIDTH:
+    if source.width > thresholds.BOUNDED_WIDTH or not source.is_euclidean:
         return Plan.KDTREE_LISTS, search
     return Plan.FARTHEST_PAIR_KDTREE if method == "complete" else Plan.MEAN_DISTANCE_KDTREE, search
 

@@ -36,8 +36,8 @@ cdef class KdTreeDbscan(Dbscan):
     cdef index* starts  # The first panel under each link.
 
     def __init__(self, KdTree tree, Source source, double radius, double min_samples, weights):
-        """The tree holds the source's points; under another metric, it only narrows the search."""
-        cdef bint exact = source.is_euclidean and tree.points.rounding == 0
+        """The tree holds the source's points. If they are rounded, it only narrows the search."""
+        cdef bint exact = tree.points.rounding == 0
         super().__init__(tree.team, source, radius, min_samples, weights, exact)
         self.tree = tree
         self.allocate(tree.nodes.ids, tree.panel_count)

@@ -1,13 +1,11 @@
 """The source for metrics that combine one term for each column, such as cityblock distance."""
 
 from fastclust._core.arrays.observations cimport Observations
-from fastclust._core.distance.euclidean cimport Euclidean
 from fastclust._core.distance.points cimport Points
 from fastclust._core.distance.source cimport Source
 from fastclust._core.kernels.dispatch cimport (
-    BRAYCURTIS, CANBERRA, CHEBYSHEV, CITYBLOCK, HAMMING, JACCARD, MINKOWSKI, PAD, Block,
+    BRAYCURTIS, CANBERRA, CHEBYSHEV, CITYBLOCK, HAMMING, JACCARD, MINKOWSKI,
 )
-from fastclust._core.runtime.simd cimport INF, SAFE_HIGH, SAFE_LOW, index
 from fastclust._core.runtime.strided cimport require_shape, strided
 
 import numpy as np
@@ -23,8 +21,12 @@ KERNELS = {
     "minkowski": (MINKOWSKI, 20),
 }
 
-cdef enum:
-    ENCLOSED_WIDTH = 4  # With more columns, a Euclidean ball fits the metric's own too loosely.
+# A root multiplies the error of Minkowski's powers by 1 / p. Below this p, that comes too close to
+# the margin of the kd-tree's bounds.
+cdef double LEAST_BOUNDED_P = 1.0 / 64
+# Those bounds square gaps of 2^-452 to 2^401, times the p-th roots of the weights. Nothing
+# overflows or underflows while the weights and their roots are within this many powers of two of 1.
+cdef double WEIGHT_EXPONENT = 50
 
 
 cdef class Columnwise(Points):
@@ -49,23 +51,9 @@ cdef class Columnwise(Points):
         copy.weights = self.weights
         return copy
 
-    def enclosing(self):
-        exponents = {CITYBLOCK: 1, CHEBYSHEV: INF, MINKOWSKI: self.metric.parameter}
-        p = exponents.get(self.metric.formula)
-        if p is None or self.width > ENCLOSED_WIDTH:
-            return None
-        if not SAFE_LOW < self.points.magnitude < SAFE_HIGH:
-            return None
-        factor = self.width ** max(0.5 - 1 / <double>p, 0) / self.weights.min() ** (1 / <double>p)
-        return Euclidean(self.rows, self.points, "identity"), factor
-
-    cdef double pair(self, index row, index column) noexcept nogil:
-        """Only for points of up to ENCLOSED_WIDTH columns."""
-        cdef double[2][PAD * ENCLOSED_WIDTH] data
-        cdef double[PAD] out
-        cdef Block first = Block(1, &row, <char*>&data[0][0], &out[0], True, False)
-        cdef Block second = Block(1, &column, <char*>&data[1][0], &out[0], False, False)
-        self.pack(&first)
-        self.pack(&second)
-        self.compute(&first, &second, out, PAD)
-        return out[0]
+    @property
+    def has_box_bounds(self):
+        if self.metric.formula != MINKOWSKI:
+            return self.metric.formula in (CITYBLOCK, CHEBYSHEV)
+        p, exponent = self.metric.parameter, float(np.abs(np.log2(self.weights)).max())
+        return p >= LEAST_BOUNDED_P and exponent <= WEIGHT_EXPONENT * min(p, 1)

@@ -23,8 +23,11 @@ cdef class Source:
         The distances are read from a matrix, which is quick only along its rows. Each entry
         takes `stored_bytes`.
     is_euclidean
-        The reduced distance is the squared Euclidean distance between the points. A kd-tree or a
-        ball can then bound it.
+        The reduced distance is the squared Euclidean distance between the points. A ball can then
+        bound it.
+    has_box_bounds
+        The reduced distance grows with the gap in each column, by a formula that the kd-tree
+        knows. The gaps to a box then bound the distances to all the points in it.
     has_centroids
         The distance itself is proportional to that square, so a mean distance between clusters
         follows from their centroids and variances.
@@ -42,6 +45,10 @@ cdef class Source:
     @property
     def has_centroids(self):
         return self.is_euclidean and (self.transform == IDENTITY or self.transform == HALF)
+
+    @property
+    def has_box_bounds(self):
+        return self.is_euclidean
 
     @property
     def sums_in_order(self):
@@ -88,13 +95,6 @@ cdef class Source:
     def coordinates(self, const index[::1] ids):
         """A float64 copy of some of the points, as they stand now."""
         raise NotImplementedError("only a Euclidean source gives its coordinates")
-
-    def enclosing(self):
-        """A Euclidean source on the same points, and a factor f; or None if there is no such pair.
-
-        No Euclidean distance is more than f times this source's.
-        """
-        return None
 
     def reduce(self, double distance):
         """The reduced distance that stands for a distance."""

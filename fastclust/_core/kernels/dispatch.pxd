@@ -102,6 +102,16 @@ cdef struct Child:
     index first  # The child's node number or, for a leaf, its first panel.
     index panels  # The number of panels in a leaf, or 0 for a node.
 
+# The distance by which a kd-tree searches.
+cdef struct Norm:
+    Formula formula  # SQUARES, CITYBLOCK, CHEBYSHEV or MINKOWSKI.
+    const double* weights  # These and `p` are the source's own.
+    double p
+    const double* scales  # A gap in column k counts as scales[k] times that gap without weights.
+    # A Minkowski distance is at least the largest scaled gap, at least `sum_factor` times their
+    # sum, and at least `root_factor` times the root of the sum of their squares.
+    double sum_factor, root_factor
+
 # The arrays of a kd-tree. `KdTree` explains traits and components.
 cdef struct Nodes:
     index width
@@ -112,6 +122,7 @@ cdef struct Nodes:
     Child* children  # Indexed by link.
     index* parents  # The link that leads to each node, or -1 for the root.
     index* ids  # The point in each slot, or -1.
+    Norm norm
 
 # One search of a kd-tree. It ranks points by key: see `keyed` in lance_williams.pxd.
 cdef struct Query:
@@ -123,6 +134,13 @@ cdef struct Query:
     double limit  # `visit` is called for each point whose key is under this, and may lower it.
     int (*visit)(Query*, index id, double key) except -1 nogil
     index work  # The panels read so far. A node's boxes count as two.
+
+# A search of a kd-tree for the key of one rank.
+cdef struct Selection:
+    index rank  # It counts from 1, and falls by one for each key that is found under the floor.
+    double floor
+    double* keys  # Room for 2 * rank + MAX_LEAF of the keys from the floor up.
+    index kept  # The number of those so far.
 
 # k-means centres, packed into panels. These hold float32 if the rows are float32 and wide.
 cdef struct CentrePanels:
@@ -240,6 +258,8 @@ cdef struct Kernels:
     uint64_t (*under)(const double*, double) noexcept nogil
     # kd-tree: visit every point whose key is under a query's limit.
     int (*search)(const Nodes*, Query*, index) except -1 nogil
+    # kd-tree: find the key of one rank.
+    double (*select_key)(const Nodes*, Query*, Selection) noexcept nogil
 
 cdef const Kernels* kernels() noexcept nogil
 

@@ -4,7 +4,13 @@
 from libc.math cimport NAN
 from libc.stdint cimport uint64_t
 
-from fastclust._core.kernels.dispatch cimport MAX_LEAF, Child, Nodes, Query, box_at, panel_at
+from fastclust._core.kernels.dispatch cimport (
+    CHEBYSHEV, CITYBLOCK, MAX_LEAF, MINKOWSKI, SQUARES, Child, Formula, Nodes, Norm, Query, box_at,
+    panel_at,
+)
+from fastclust._core.kernels.kdtree_norms cimport (
+    Corners, minkowski_below, minkowski_under, with_gap,
+)
 from fastclust._core.kernels.lance_williams cimport keyed
 from fastclust._core.runtime.simd cimport (
     INF, LANES, LINE, if_equal, index, lanes_min, less_bits, load, lowest_bit, splat, store, vec,
@@ -50,8 +56,8 @@ cdef inline bint fit(const Nodes* tree, index link) noexcept nogil:
     return changed
 
 
-cdef inline uint64_t measure(bint boxes, const double* lines, index width, const Query* query,
-                             double* keys) noexcept nogil:
+cdef inline uint64_t measure(Formula formula, const Norm* norm, bint boxes, const double* lines,
+                             index width, const Query* query, double* keys) noexcept nogil:
     """Write the keys of LINE points or, with `boxes`, lower bounds on the keys in LINE boxes.
 
     Returns a bit for each that is under the query's limit.
@@ -62,19 +68,30 @@ cdef inline uint64_t measure(bint boxes, const double* lines, index width, const
     cdef uint64_t bits = 0
     for v in range(VECTORS):
         total[v] = splat(0)
-    if boxes or query.low != query.high:
+    if formula == MINKOWSKI:
+        for v in range(VECTORS):
+            if boxes or query.low != query.high:
+                total[v] = minkowski_below(
+                    norm, width, Corners(lines + v * LANES, lines + step - LINE + v * LANES, step),
+                    Corners(query.low, query.high, 1),
+                )
+            else:
+                total[v] = minkowski_under(norm, width, lines + v * LANES, query.low, 1,
+                                           splat(query.limit))
+        lines += width * step
+    elif boxes or query.low != query.high:
         for k in range(width):
             for v in range(VECTORS):
                 gap = vmax(load(lines + v * LANES) - query.high[k],
                            query.low[k] - load(lines + step - LINE + v * LANES))
                 gap = vmax(gap, splat(0))
-                total[v] = total[v] + gap * gap
+                total[v] = with_gap(formula, norm, total[v], gap, k)
             lines += step
     else:
         for k in range(width):
             for v in range(VECTORS):
                 gap = load(lines + v * LANES) - query.low[k]
-                total[v] = total[v] + gap * gap
+                total[v] = with_gap(formula, norm, total[v], gap, k)
             lines += step
     for v in range(VECTORS):
         gap = keyed(query.form, total[v], splat(query.trait), load(lines + v * LANES))
@@ -106,15 +123,25 @@ cdef inline index smallest(const double* keys, index count, uint64_t bits) noexc
     return lowest_bit(bits)
 
 
-cdef inline int scan_leaf(const Nodes* tree, index width, Query* query, Child leaf) except -1 nogil:
-    """Visit a leaf's points, nearest first, since that lowers the limit soonest."""
-    cdef double[MAX_LEAF] keys
+cdef inline uint64_t measure_leaf(Formula formula, const Nodes* tree, index width, Query* query,
+                                  Child leaf, double* keys) noexcept nogil:
+    """Write the keys of a leaf's points, and return a bit for each that is under the limit."""
     cdef const double* panels = tree.panels + leaf.first * (width + 2) * LINE
-    cdef index count = leaf.panels * LINE, k, at
+    cdef index count = leaf.panels * LINE, k
     cdef uint64_t bits = 0
     for k from 0 <= k < count by LINE:
-        bits |= measure(False, panels + k * (width + 2), width, query, keys + k) << k
+        bits |= measure(formula, &tree.norm, False, panels + k * (width + 2), width, query,
+                        keys + k) << k
     query.work += leaf.panels
+    return bits
+
+
+cdef inline int scan_leaf(Formula formula, const Nodes* tree, index width, Query* query,
+                          Child leaf) except -1 nogil:
+    """Visit a leaf's points, nearest first, since that lowers the limit soonest."""
+    cdef double[MAX_LEAF] keys
+    cdef index count = leaf.panels * LINE, at
+    cdef uint64_t bits = measure_leaf(formula, tree, width, query, leaf, keys)
     while bits:
         at = smallest(keys, count, bits)
         query.visit(query, tree.ids[leaf.first * LINE + at], keys[at])
@@ -137,16 +164,17 @@ cdef inline void remove_key(double* keys, index at) noexcept nogil:
           if_equal(load(places), splat(<double>(at - first)), splat(INF), load(keys + first)))
 
 
-cdef inline index open_node(const Nodes* tree, index width, Query* query, index node, index skip,
-                            Pending* stack) noexcept nogil:
+cdef inline index open_node(Formula formula, const Nodes* tree, index width, Query* query,
+                            index node, index skip, Pending* stack) noexcept nogil:
     """Push a node's children that are under the limit, and return how many there are.
 
     The nearest goes on top. Lane `skip` is left out; pass LINE to leave out none.
     """
     cdef double[LINE] keys
     cdef const double* boxes = tree.boxes + node * (2 * width + 2) * LINE
-    cdef uint64_t bits = measure(True, boxes, width, query, keys) & ~(<uint64_t>1 << skip)
+    cdef uint64_t bits = measure(formula, &tree.norm, True, boxes, width, query, keys)
     cdef index count = 0, nearest, at
+    bits &= ~(<uint64_t>1 << skip)
     query.work += 2
     if not bits:
         return 0
@@ -163,12 +191,13 @@ cdef inline index open_node(const Nodes* tree, index width, Query* query, index 
     return count + 1
 
 
-cdef inline int search_in(const Nodes* tree, index width, Query* query, index home) except -1 nogil:
+cdef inline int search_in(Formula formula, const Nodes* tree, index width, Query* query,
+                          index home) except -1 nogil:
     cdef Pending[STACK] stack
     cdef Child child
     cdef index depth = 0
     if home < 0:
-        depth = open_node(tree, width, query, 0, LINE, stack)
+        depth = open_node(formula, tree, width, query, 0, LINE, stack)
     elif box_at(tree, home)[(2 * width + 1) * LINE] != query.component:
         stack[0], depth = Pending(home, -INF), 1
     while True:
@@ -177,20 +206,28 @@ cdef inline int search_in(const Nodes* tree, index width, Query* query, index ho
             if stack[depth].key < query.limit:
                 child = tree.children[stack[depth].link]
                 if child.panels:
-                    scan_leaf(tree, width, query, child)
+                    scan_leaf(formula, tree, width, query, child)
                 else:
-                    depth += open_node(tree, width, query, child.first, LINE, stack + depth)
+                    depth += open_node(formula, tree, width, query, child.first, LINE,
+                                       stack + depth)
         if home < 0:
             return 0
-        depth = open_node(tree, width, query, <size_t>home // LINE, <size_t>home % LINE, stack)
+        depth = open_node(formula, tree, width, query, <size_t>home // LINE, <size_t>home % LINE,
+                          stack)
         home = tree.parents[<size_t>home // LINE]
 
 
 cdef inline int search(const Nodes* tree, Query* query, index home) except -1 nogil:
     """Search outward from the link `home`, or down from the root if that is -1."""
+    if tree.norm.formula == CITYBLOCK:
+        return search_in(CITYBLOCK, tree, tree.width, query, home)
+    if tree.norm.formula == CHEBYSHEV:
+        return search_in(CHEBYSHEV, tree, tree.width, query, home)
+    if tree.norm.formula == MINKOWSKI:
+        return search_in(MINKOWSKI, tree, tree.width, query, home)
     # A constant width lets the compiler unroll the loops over the columns.
     if tree.width == 2:
-        return search_in(tree, 2, query, home)
+        return search_in(SQUARES, tree, 2, query, home)
     if tree.width == 3:
-        return search_in(tree, 3, query, home)
-    return search_in(tree, tree.width, query, home)
+        return search_in(SQUARES, tree, 3, query, home)
+    return search_in(SQUARES, tree, tree.width, query, home)

@@ -1,7 +1,9 @@
-# Powers of vectors, for Minkowski distances. The relative error is under 1e-13.
+# Minkowski distances, and the powers of vectors that they need. A power's relative error is under
+# 1e-13.
 
 from fastclust._core.runtime.simd cimport (
-    exponent, if_less, mantissa, multiply_add, power_of_two, splat, vec, vmax, vmin,
+    LINE, exponent, if_less, index, load, mantissa, multiply_add, power_of_two, splat, vabs, vec,
+    vmax, vmin,
 )
 
 
@@ -47,3 +49,21 @@ cdef inline vec whole_power(vec x, int p) noexcept nogil:
         if p & 1:
             result = result * x
     return result
+
+
+cdef inline vec minkowski(const double* point, index step, const double* lines, index width,
+                          const double* weights, double p) noexcept nogil:
+    """The distances from a point, whose coordinates are `step` apart, to a vector of a panel's.
+
+    Differences are divided by the largest, so that no power overflows or vanishes.
+    """
+    cdef index k
+    cdef vec largest = splat(1e-300), total = splat(0), gap  # The floor keeps 1 / largest finite.
+    for k in range(width):
+        largest = vmax(largest, vabs(point[k * step] - load(lines + k * LINE)))
+    cdef vec scale = splat(1) / largest
+    cdef int whole = <int>p if p < 1024 and p == <int>p else 0  # This takes at most nine squarings.
+    for k in range(width):
+        gap = scale * vabs(point[k * step] - load(lines + k * LINE))
+        total = total + weights[k] * (whole_power(gap, whole) if whole else power(gap, p))
+    return largest * power(total, 1 / p)

@@ -7,6 +7,7 @@ from cpython.pycapsule cimport PyCapsule_New
 from fastclust._core.kernels cimport byte_tiles
 from fastclust._core.kernels cimport centre_distances, cluster_sums, conversion, kdtree_knn
 from fastclust._core.kernels cimport kdtree_radius, kdtree_search, nearest_centres, one_pair
+from fastclust._core.kernels cimport kdtree_select
 from fastclust._core.kernels cimport sweeps, tiles, top_k, transpose
 from fastclust._core.kernels cimport unit_rows
 from fastclust._core.kernels.dispatch cimport Kernels
@@ -51,5 +52,6 @@ table.near_lanes = kdtree_radius.near_lanes
 table.adjacent = kdtree_radius.adjacent
 table.under = kdtree_radius.under
 table.search = kdtree_search.search
+table.select_key = kdtree_select.select_key
 
 KERNELS = PyCapsule_New(&table, "kernels", NULL)

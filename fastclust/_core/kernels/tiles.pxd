@@ -10,7 +10,7 @@ from fastclust._core.kernels.dispatch cimport (
     BRAYCURTIS, CANBERRA, CHEBYSHEV, CITYBLOCK, HAMMING, JACCARD, MINKOWSKI, PRODUCT, PRODUCT32,
     SLAB, SQUARES, SQUARES_BELOW, Block, Formula, Metric,
 )
-from fastclust._core.kernels.power cimport power, whole_power
+from fastclust._core.kernels.power cimport minkowski
 from fastclust._core.kernels.transforms cimport ROOT, Transform, transformed
 from fastclust._core.runtime.simd cimport (
     LANES, LINE, SAFE_HIGH, fvec, if_equal, if_less, index, less_bits, load, multiply_add, pack,
@@ -119,20 +119,11 @@ cdef inline void direct_patch(Formula formula, int height, Target* to, index row
 
 
 cdef inline void minkowski_patch(Target* to, index row, index column) noexcept nogil:
-    """Differences are divided by the largest, so that no power overflows or vanishes."""
-    cdef index width = to.metric.width, k
+    cdef index width = to.metric.width
     cdef const double* x = <const double*>locate(to.rows, row, width, 8)
     cdef const double* y = <const double*>locate(to.columns, column, width, 8)
-    cdef double p = to.metric.parameter
-    cdef vec largest = splat(1e-300), total = splat(0), gap  # The floor keeps 1 / largest finite.
-    for k in range(width):
-        largest = vmax(largest, vabs(x[k * LINE] - load(y + k * LINE)))
-    cdef vec scale = splat(1) / largest
-    cdef int whole = <int>p if p < 1024 and p == <int>p else 0  # This takes at most nine squarings.
-    for k in range(width):
-        gap = scale * vabs(x[k * LINE] - load(y + k * LINE))
-        total = total + to.metric.weights[k] * (whole_power(gap, whole) if whole else power(gap, p))
-    store(to.out + row * to.stride + column, largest * power(total, 1 / p))
+    store(to.out + row * to.stride + column,
+          minkowski(x, LINE, y, width, to.metric.weights, to.metric.parameter))
 
 
 cdef inline void product_patch(const pack* _kind, int height, Target* to, index row, index column,

@@ -1,6 +1,7 @@
 from libcpp.vector cimport vector
 
 from fastclust._core.distance.euclidean cimport Euclidean
+from fastclust._core.distance.points cimport Points
 from fastclust._core.kernels.dispatch cimport Nodes, Query, box_at, panel_at
 from fastclust._core.neighbors.kdtree_build cimport Splitter
 from fastclust._core.runtime.arena cimport Arena
@@ -11,7 +12,8 @@ from fastclust._core.runtime.simd cimport LINE, index
 cdef class KdTree:
     cdef Team team
     cdef Arena arena, storage  # `storage` holds the nodes, and is replaced if they outgrow it.
-    cdef Euclidean points
+    cdef Points source  # The distances by which it searches.
+    cdef Euclidean points  # The positions of the source's points. A Euclidean source is its own.
     cdef Splitter splitter
     cdef Nodes nodes
     cdef readonly index count  # The number of points before any were removed.
@@ -23,6 +25,7 @@ cdef class KdTree:
     cdef const double* traits
     cdef const double* components
 
+    cdef int set_source(self, Points source) except -1
     cdef int build(self, index count) except -1 nogil
     cdef int allocate(self) except -1
     cdef int fill_leaves(self, index start, index stop, int worker) except -1 nogil

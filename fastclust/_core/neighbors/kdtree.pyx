@@ -1,10 +1,12 @@
 """A kd-tree with tight boxes, LINE children to a node, and leaves packed for vectors."""
 
 cimport cython
-from libc.math cimport NAN, isnan
+from libc.math cimport NAN, isnan, pow
 
 from fastclust._core.arrays.observations cimport Observations, needs_conversion, row_address
-from fastclust._core.kernels.dispatch cimport MAX_WIDTH, Child, kernels
+from fastclust._core.kernels.dispatch cimport (
+    CITYBLOCK, MAX_WIDTH, MINKOWSKI, SQUARES, Child, Norm, kernels,
+)
 from fastclust._core.kernels.lance_williams cimport PLAIN
 from fastclust._core.neighbors.kdtree_build cimport Span
 from fastclust._core.runtime.parallel cimport Task
@@ -24,6 +26,8 @@ cdef enum:
 # A squared distance under this times |x|^2 is blurred: rounding x changes it by 1e-10 of itself or
 # more.
 cdef double BLURRED = 1e-12
+# Bounds on Minkowski distances are lowered by this share, which is far more than the error of both.
+cdef double MINKOWSKI_MARGIN = 1e-9
 
 
 cdef class KdTree:
@@ -34,17 +38,21 @@ cdef class KdTree:
     component that all its points share, or else NaN.
     """
 
-    def __init__(self, Team team, Euclidean points):
-        if points.width > MAX_WIDTH:
-            raise ValueError(f"a kd-tree holds up to {MAX_WIDTH} columns, not {points.width}")
-        cdef Observations rows = points.points
+    def __init__(self, Team team, Points source):
+        if not source.has_box_bounds:
+            raise ValueError("a kd-tree cannot bound the distances of this source")
+        if source.width > MAX_WIDTH:
+            raise ValueError(f"a kd-tree holds up to {MAX_WIDTH} columns, not {source.width}")
+        cdef Observations rows = source.points
         if needs_conversion(&rows.reader) or rows.reader.order:  # The build reads each row often.
-            points = points.on(Observations(rows.to_array(), rows.magnitude, rows.originals))
-        self.team, self.points, self.arena = team, points, Arena()
-        self.splitter = Splitter(team, points)
-        self.nodes.width = points.width
-        self.slots = self.arena.indices(points.count)
-        self.count = points.count
+            source = source.on(Observations(rows.to_array(), rows.magnitude, rows.originals))
+        self.team, self.arena = team, Arena()
+        self.set_source(source)
+        self.nodes.width, self.nodes.norm = source.width, norm_of(source, self.arena)
+        self.splitter = Splitter(team, self.points)
+        self.splitter.scales = self.nodes.norm.scales
+        self.slots = self.arena.indices(source.count)
+        self.count = source.count
         with nogil:
             self.build(self.count)
 
@@ -60,9 +68,9 @@ cdef class KdTree:
             self.team.each(<Task>Renumbering.take_leaves, job, self.leaves.size(), CHUNK_LEAVES)
         cdef Observations old = self.points.points
         originals = None if old.originals is None else old.originals.take(former)
-        self.points = self.points.on(Observations(rows, old.magnitude, originals))
+        self.set_source(self.source.on(Observations(rows, old.magnitude, originals)))
         self.splitter.points = self.points
-        return self.points, former
+        return self.source, former
 
     def reads_under(self, double points):
         """Whether a typical nearest-neighbour search costs less than reading `points` points.
@@ -91,6 +99,14 @@ cdef class KdTree:
                 if not under:
                     break
         return under and 4 * blurred < PROBES
+
+    cdef int set_source(self, Points source) except -1:
+        self.source = source
+        if source.is_euclidean:
+            self.points = source
+        else:
+            self.points = Euclidean(source.points, source.points, "identity")
+        return 0
 
     cdef int build(self, index count) except -1 nogil:
         """Build on the first `count` points of the splitter's order.
@@ -287,6 +303,22 @@ cdef class Renumbering:
                 self.tree.point(slot)[LINE * (nodes.width + 1)] = id
                 slot += 1
         return 0
+
+
+cdef Norm norm_of(Points source, Arena arena) except *:
+    """In d columns, Hölder's inequality gives |x|_p >= min(1, d^(1/p - 1/q)) |x|_q for any q."""
+    cdef double* scales = arena.doubles_of(source.width, 1)
+    cdef double p = source.metric.parameter, width = source.width
+    cdef Norm norm = Norm(SQUARES if source.is_euclidean else source.metric.formula,
+                          source.metric.weights, p, scales, 0, 0)
+    if norm.formula == CITYBLOCK:
+        norm.scales = norm.weights
+    elif norm.formula == MINKOWSKI:
+        for k in range(source.width):
+            scales[k] = (1 - MINKOWSKI_MARGIN) * pow(norm.weights[k], 1 / p)
+        norm.sum_factor = min(pow(width, 1 / p - 1), 1)
+        norm.root_factor = min(pow(width, 1 / p - 0.5), 1)
+    return norm
 
 
 cdef int list_leaves(KdTree self, index node, index* panels) except -1 nogil:

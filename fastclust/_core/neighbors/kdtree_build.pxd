@@ -14,6 +14,7 @@ cdef class Splitter:
     cdef Team team
     cdef Arena arena
     cdef Euclidean points
+    cdef const double* scales  # How much a gap in each column counts. The tree sets this.
     cdef index leaf_size, level_start, depth
     cdef index* order  # The points, permuted so that those under each child are consecutive.
     cdef vector[Span] spans  # The points under each link.

@@ -95,6 +95,7 @@ cdef class Splitter:
                 squares[k] += gap * gap
         for k in range(width):
             squares[k] -= sums[k] * sums[k] / SAMPLE
+            squares[k] *= self.scales[k] * self.scales[k]
             column = k if squares[k] > squares[column] else column
         cdef double pivot = first[column] + sums[column] / SAMPLE
         for i in range(span.start, span.stop):  # This partition has no branch to mispredict.

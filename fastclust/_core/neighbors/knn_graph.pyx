@@ -224,7 +224,7 @@ cdef class TreeKnnGraph(KnnGraph):
         self.team.begin("neighbours", tree.leaves.size())
         with nogil:
             self.team.each(<Task>TreeKnnGraph.search, self, tree.leaves.size(), CHUNK_LEAVES)
-            transform_lists(self, tree.points.transform)
+            transform_lists(self, tree.source.transform)
         self.tree = None
 
     cdef int search(self, index start, index stop, int worker) except -1 nogil:

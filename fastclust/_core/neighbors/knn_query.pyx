@@ -6,6 +6,7 @@ from libc.stdint cimport uint64_t
 from libcpp.algorithm cimport pop_heap, push_heap
 
 from fastclust._core.arrays.observations cimport Observations, read_row
+from fastclust._core.distance.points cimport Points
 from fastclust._core.distance.source cimport Packing, Source
 from fastclust._core.kernels.dispatch cimport (
     MASK_WORDS, MAX_WIDTH, SIDE, Block, Least, Query, Reach, kernels,
@@ -18,8 +19,11 @@ from fastclust._core.runtime.simd cimport INF, LINE, index, lowest_bit
 
 import numpy as np
 
+from fastclust._core.neighbors.kth_neighbor import kth_distances
+
 cdef enum:
     CHUNK_QUERIES = 128  # These share each tile, so a packed point is read once for all of them.
+    HEAP_RANK = 32  # Beyond this rank, a search of a tree selects its answer without a heap.
     LOW_RANK = 32  # Up to this rank, picking out a tile's least entries one by one pays.
 
 cdef struct Search:
@@ -70,11 +74,17 @@ cdef class NeighbourIndex:
         """
         if not 1 <= rank <= self.source.count:
             raise ValueError(f"there is no neighbour {rank} among {self.source.count} points")
+        if self.tree is not None and rows is None:
+            rows = (<Points?>self.source).rows
+        if self.tree is not None and rank > HEAP_RANK:
+            nearest, distances = self.nearest(team, 1, asked, rows)
+            distances[1] = kth_distances(team, self.tree, rows, asked, rank)
+            return nearest, distances
         cdef Queries job = Queries()
         cdef index count = asked.shape[0]
         job.team, job.known, job.arena, job.asked, job.rank = team, self, Arena(), asked, rank
         job.source = self.source if rows is None else self.source.against(rows)
-        job.rows = self.source.points if rows is None else rows
+        job.rows = rows
         job.nearest, job.distances = np.empty(count, np.intp), np.empty((2, count))
         job.open_searches = min(count, CHUNK_QUERIES) if self.tree is None else 1
         job.heaps = job.arena.doubles(team.size * job.open_searches * rank)
@@ -97,7 +107,7 @@ cdef class Queries:
     cdef Team team
     cdef NeighbourIndex known
     cdef Source source
-    cdef Observations rows
+    cdef Observations rows  # Only a search of the tree reads these.
     cdef Arena arena
     cdef const index[::1] asked
     cdef index rank
