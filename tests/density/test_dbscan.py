@@ -78,6 +78,23 @@ def test_weights(lowest):
 
 
 @each_search
+@pytest.mark.parametrize("place", [0, 150, 299])
+@pytest.mark.parametrize(("weight", "cores"), [(-1, 300), (-294, 300), (-295, 0), (-1e308, 0)])
+def test_a_count_waits_for_a_negative_weight_that_could_matter(place, weight, cores):
+    weights = np.ones(300)
+    weights[place] = weight
+    model = DBSCAN(1e6, min_samples=5).fit(noise(300, 2), sample_weight=weights)
+    assert len(model.core_sample_indices_) == cores
+
+
+@each_search
+def test_a_count_allows_for_the_rounding_of_negative_weights():
+    """The sum 5 + 2^60 rounds to 2^60, which is not enough to outlast a weight of -2^60."""
+    model = DBSCAN(1, min_samples=5).fit(np.zeros((2, 1)), sample_weight=[2.0**60, -(2.0**60)])
+    assert model.labels_.tolist() == [-1, -1]
+
+
+@each_search
 def test_metric_options():
     X = blobs(300, 3)
     for options in {"p": 3}, {"metric_params": {"p": 3}}:

@@ -21,8 +21,8 @@ cdef class Dbscan:
     cdef Stage stage
     cdef index count, panels
     cdef const double[::1] weights
-    cdef bint signed_weights  # If any weight is negative, no count can stop early.
     cdef double min_samples, radius, limit
+    cdef double enough  # A count stops at this mass, which no weights can bring under min_samples.
     cdef Source source  # It confirms each neighbour. It is None if the adjacency masks are exact.
 
     # By slot

@@ -16,11 +16,24 @@ import numpy as np
 
 cdef double loose_limit(Source source, double radius) except -1:
     """A bound above the squared Euclidean distance of any two neighbours, despite rounding."""
-    cdef double length = sqrt(radius) if source.is_euclidean else radius * source.enclosing()[1]
     cdef double slack = 0
     if source.points.originals is not None:  # The points are rounded.
         slack = 16 * DBL_EPSILON * source.points.magnitude * sqrt(source.points.width)
-    return nextafter((length * (1 + 1e-10) + slack) ** 2, INF)
+    return nextafter((sqrt(radius) * (1 + 1e-10) + slack) ** 2, INF)
+
+
+cdef double safe_mass(double min_samples, const double[::1] weights) noexcept:
+    """A mass that stays at least `min_samples`, whichever of the weights are added to it.
+
+    Rounding keeps order, so at worst only the negative weights follow. Each of them is rounded
+    once here and once there, by at most half an epsilon of this mass. The margin is twice that.
+    """
+    cdef double mass = min_samples
+    cdef index negatives = 0, i
+    for i in range(0 if weights is None else weights.shape[0]):
+        mass -= min(weights[i], 0)
+        negatives += weights[i] < 0
+    return mass * (1 + 2 * negatives * DBL_EPSILON)
 
 
 cdef class Dbscan:
@@ -35,7 +48,7 @@ cdef class Dbscan:
         require_shape(weights, (source.count,))
         self.team, self.arena, self.count, self.weights = team, Arena(), source.count, weights
         self.radius, self.min_samples, self.limit = radius, min_samples, nextafter(radius, INF)
-        self.signed_weights = weights is not None and weights.min() < 0
+        self.enough = safe_mass(min_samples, self.weights)
         if not exact:
             self.source, self.limit = source, loose_limit(source, radius)
 
@@ -118,7 +131,7 @@ cdef class Dbscan:
                 elif self.ids[column] >= 0 and self.confirmed(row, column):
                     self.masses[row] += (1 if self.weights is None else
                                          self.weights[self.ids[column]])
-                    if self.masses[row] >= self.min_samples and not self.signed_weights:
+                    if self.masses[row] >= self.enough:
                         self.active[rows] &= ~(1 << lane)
                         break
 
