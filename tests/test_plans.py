@@ -28,6 +28,9 @@ def traced(function, *arguments, **options):
         ((8000, 2), "complete", None, Plan.FARTHEST_PAIR_KDTREE, 0.15),
         ((8000, 2), "average", None, Plan.MEAN_DISTANCE_KDTREE, 1.3),
         ((20_000, 7), "complete", None, Plan.KDTREE_LISTS, 2.5),
+        ((8000, 2), "single", "cityblock", Plan.BORUVKA_KDTREE, 0.1),
+        ((8000, 2), "single", "chebyshev", Plan.BORUVKA_KDTREE, 0.1),
+        ((8000, 2), "complete", "cityblock", Plan.KDTREE_LISTS, 1.5),
         ((8000, 40), "ward", None, Plan.CENTROID_LISTS, 0.6),
         ((8000, 40), "centroid", None, Plan.CENTROID_SCAN, 1),
         ((8000, 40), "single", None, Plan.BORUVKA_TILES, 1.5),
@@ -43,6 +46,29 @@ def test_linkage_by_default(shape, method, metric, first, share):
 
 def test_lists_from_a_tree_read_few_of_the_pairs():
     assert 0 < traced(fastclust.k_distances, blobs(20_000, 7), 40).distances < 0.2 * 20_000**2 / 2
+
+
+@pytest.mark.parametrize("p", [1, 1.5, 3, np.inf])
+def test_other_norms_prune_about_as_well_as_the_euclidean(p):
+    X = blobs(20_000, 3)
+
+    def traces(**options):
+        metric = {"metric": "minkowski", "metric_params": options}
+        dbscan = fastclust.DBSCAN(fastclust.suggest_eps(X, metric="minkowski", **options), **metric)
+        hdbscan = fastclust.HDBSCAN(**metric)
+        return [traced(dbscan.fit, X), traced(dbscan.predict, X + 0.1), traced(hdbscan.fit, X)]
+
+    plans = [Plan.DBSCAN_KDTREE, Plan.QUERY_KDTREE, Plan.BORUVKA_KDTREE]
+    for ours, euclidean, plan in zip(traces(p=p), traces(p=2), plans, strict=True):
+        assert ours.plans == euclidean.plans == [plan]
+        assert 0 < ours.distances < 1.5 * euclidean.distances
+
+
+def test_a_high_rank_reads_few_more_points_than_it_counts():
+    X, rank = noise(20_000, 2), 1000
+    trace = traced(fastclust.HDBSCAN(rank).fit, X)
+    assert trace.plans == [Plan.BORUVKA_KDTREE]
+    assert rank * len(X) < trace.distances < 3 * rank * len(X)
 
 
 def first_plan(path, method):
@@ -98,6 +124,12 @@ def test_dbscan(width, metric, weighted, plan, share):
     trace = traced(model.fit, X, sample_weight=np.ones(len(X)) if weighted else None)
     assert trace.plans == [plan]
     assert 0 < trace.distances <= share * len(X) ** 2 / 2
+
+
+def test_a_negative_weight_does_not_make_dbscan_count_every_pair():
+    X, weights = noise(8000, 2), np.r_[-1, np.ones(7999)]
+    trace = traced(fastclust.DBSCAN(1e6).fit, X, sample_weight=weights)
+    assert 0 < trace.distances < 0.05 * len(X) ** 2 / 2
 
 
 def test_predict_searches_a_tree_that_it_keeps():
