@@ -8,15 +8,21 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from ._core.arrays.observations import Observations
 from ._core.arrays.scaling import normalize_rows
+from ._core.distance.euclidean import Euclidean
+from ._core.distance.source import Packing
 from ._core.kmeans.centres import assign, measure
 from ._core.kmeans.kmeans_plusplus import seed
 from ._core.kmeans.lloyd import Lloyd
+from ._core.kmeans.screened import pack_points
 from ._core.runtime.parallel import Team
+from ._neighbors.projection import best_screen, plan_projection
+from ._utils import thresholds
 from ._utils.config import config
 from ._utils.containers import ColumnNames, require_same_order
 from ._utils.estimator import Estimator
-from ._utils.float_range import FLOAT32_HIGH, below_one, ready_to_square, unshifted
+from ._utils.float_range import FLOAT32_HIGH, SAFE_HIGH, below_one, ready_to_square, unshifted
 from ._utils.parallel import teamwork
 from ._utils.table import Table, as_rows, as_weights
 from ._utils.types import Array, Floats, Indices
@@ -165,10 +171,10 @@ class KMeans(Estimator):
         radius = 2.0**shift if spherical else 0.0
         generator = as_generator(self.random_state)
 
-        def run(team: Team) -> Run:
+        def run(team: Team, screened: Packing | None) -> Run:
             if isinstance(self.init, str) and self.init == "k-means++":
                 chances = generator.random((count, TRIALS))
-                chosen, labels, squares = seed(team, points, weights, chances)
+                chosen, labels, squares = seed(team, points, weights, chances, screened)
                 start = points[chosen]
             else:
                 start = self._start(table, count, weights, generator)
@@ -178,12 +184,15 @@ class KMeans(Estimator):
                 labels, squares = np.empty(len(rows), np.intc), None
             centres = start.astype(points.dtype).astype(np.float64)
             lloyd = Lloyd(team, points, weights, labels, centres, _order(centres), squares, radius)
+            if screened is not None:
+                lloyd.use_screen(screened)
             iterations = lloyd.run(max_iter, tol)
             return Run(_total(lloyd.squares(), weights), centres, labels, iterations)
 
         starts = self._starts()
         with teamwork(starts * USUAL_ITERATIONS * _work(points, count)) as team:
-            best = min((run(team) for _ in range(starts)), key=lambda run: run.inertia)
+            screened = _screened(team, points, count)
+            best = min((run(team, screened) for _ in range(starts)), key=lambda run: run.inertia)
         self.inertia_ = unshifted(METRICS[metric] * best.inertia, -2 * shift - weight_shift)
         self.cluster_centers_: Array = np.ldexp(best.centres, -shift).astype(rows.dtype)
         self.labels_, self.n_iter_, self._metric = best.labels, best.iterations, metric
@@ -414,6 +423,17 @@ def warn_of_empty_clusters(sizes: Array) -> None:
 
 def _work(points: Array, count: int) -> float:
     return float(len(points) * (POINT_COST + COLUMN_COST * points.shape[1] * max(count, PANEL)))
+
+
+def _screened(team: Team, points: Array, count: int) -> Packing | None:
+    """The points, packed for the byte screen, if that would find their centres sooner."""
+    if points.shape[1] < thresholds.KMEANS_SCREEN_WIDTH or count < thresholds.KMEANS_SCREEN_CENTRES:
+        return None
+    rows = Observations(points, SAFE_HIGH)
+    source, pairs = Euclidean(rows, rows, "identity"), USUAL_ITERATIONS * len(points) * count
+    projection = plan_projection(source, rank=len(points) / count, pairs=pairs)
+    screen = None if projection is None else best_screen(source, projection)
+    return pack_points(team, screen) if screen is not None and screen.marks_pairs else None
 
 
 def _order(centres: Floats) -> Indices:

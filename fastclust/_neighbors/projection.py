@@ -58,7 +58,11 @@ def _float_cost(source: Source) -> float:
 
 
 def plan_projection(
-    source: Source, *, rank: float = 0, limit: float | None = None, pairs: float | None = None
+    source: Source,
+    *,
+    rank: float = 0,
+    limit: float | None = None,
+    pairs: float | None = None,
 ) -> Projection | None:
     """The projection for a pass that looks as far as each row's neighbour of `rank`, or as far as
     the reduced distance `limit`; or None if the float32 screen would be quicker.

@@ -13,6 +13,9 @@ A screen is a cheaper source of lower bounds on those distances.
 MATRIX_ROWS = 1000
 # Centroid and median linkage need not match SciPy's ties, so with few columns their limit is lower.
 NARROW_MATRIX_ROWS = 300
+# They take it at any size up to this many rows for each column, where it is no larger than two
+# copies of the rows. A merge then updates one row of it, instead of reading all the centroids.
+MATRIX_ROWS_PER_COLUMN = 2
 # Up to this many columns, a kd-tree beats the matrix even on small input.
 NARROW_WIDTH = 4
 # Prim's algorithm picks core distances out of matrix rows, which is slow beyond this rank.
@@ -73,6 +76,9 @@ BYTE_PAIR_COST = 9
 BYTE_COST = 1 / 4
 MEASURE_COST = 1500
 MEASURE_COLUMN_COST = 20
+# With fewer columns or centres, k-means gains more from the triangle inequality.
+KMEANS_SCREEN_WIDTH = 200
+KMEANS_SCREEN_CENTRES = 48
 # A list's limit starts loose and tightens during a pass. On average it reaches this many times as
 # many neighbours as the list holds, in points that are sorted, and in points that are not.
 SORTED_REACH = 2
@@ -91,6 +97,8 @@ SPARE_PLACES = 6
 LONGEST_LIST = 64
 # One pass joins this many components, since each thread keeps an edge for every two of them.
 FEW_COMPONENTS = 128
+# No bound separates copies of a row, so HDBSCAN sets spare ones aside once they are this share.
+SPARE_COPIES = 0.01
 # DBSCAN saves a second pass by keeping `min_samples` neighbours for each row, up to this many.
 MOST_KEPT_NEIGHBOURS = 256
 

@@ -1,15 +1,18 @@
 """Greedy k-means++ (Arthur and Vassilvitskii, SODA 2007)."""
 
 cimport cython
+from libc.float cimport FLT_EPSILON
+from libc.stdint cimport uint64_t
 from libc.string cimport memset
 
 from fastclust._core.arrays.float_rows cimport Rows, fetch_row, rows_of
-from fastclust._core.kernels.dispatch cimport BATCH, kernels
+from fastclust._core.distance.source cimport Packing
+from fastclust._core.kernels.dispatch cimport BATCH, MASK_WORDS, SIDE, Block, Reach, kernels
 from fastclust._core.kmeans.centres cimport Centres
 from fastclust._core.kmeans.means cimport CHUNK
 from fastclust._core.runtime.arena cimport Arena
 from fastclust._core.runtime.parallel cimport Task, Team
-from fastclust._core.runtime.simd cimport INF, index
+from fastclust._core.runtime.simd cimport INF, index, lowest_bit
 from fastclust._core.runtime.strided cimport require_shape
 
 import numpy as np
@@ -45,6 +48,9 @@ cdef class Seeder:
     cdef int[::1] labels, chosen
     cdef double[::1] squares
     cdef Centres candidates
+    cdef Packing screened  # If not None, the byte screen's packing of all the points.
+    cdef Block screened_candidates
+    cdef index[MAX_TRIALS] candidate_ids
     cdef int[MAX_TRIALS] drawn
     # No candidate can take a point within this squared distance of its centre.
     cdef double* safe_squares
@@ -87,7 +93,11 @@ cdef class Seeder:
         for trial in range(self.trials):
             self.drawn[trial] = self.draw(chances[trial]) if trial < trials else self.drawn[0]
             self.candidates.put(trial, trial, &self.rows, self.drawn[trial])
-        self.team.each(<Task>Seeder.find_safe_squares, self, self.step, CHUNK)
+            self.candidate_ids[trial] = self.drawn[trial]
+        if self.screened is None:
+            self.team.each(<Task>Seeder.find_safe_squares, self, self.step, CHUNK)
+        else:
+            self.screened.source.pack(&self.screened_candidates)
         self.team.each(<Task>Seeder.try_candidates, self, self.rows.count, CHUNK)
         for trial in range(trials):
             saving = 0
@@ -124,6 +134,30 @@ cdef class Seeder:
             squares += self.candidates.stride
         return 0
 
+    cdef index screen_points(self, index start, index stop, int* near) noexcept nogil:
+        """List the points that some candidate may be nearer to, even in float32 arithmetic."""
+        cdef uint64_t[MAX_TRIALS * MASK_WORDS] mask
+        cdef double[SIDE] limits
+        cdef double slack = 1 + 2 * (self.rows.width + 8) * FLT_EPSILON
+        cdef index count = 0, top, word, i
+        cdef uint64_t bits
+        cdef Block points
+        for top from start <= top < stop by SIDE:
+            points = self.screened.cut(top, SIDE)
+            for i in range(points.count):
+                limits[i] = self.squares[top + i] * slack
+            self.screened.source.mark_near(&self.screened_candidates, Reach(NULL, NULL, NULL),
+                                           &points, Reach(&limits[0], NULL, NULL), mask)
+            for word in range(MASK_WORDS):
+                bits = 0
+                for i in range(self.trials):
+                    bits |= mask[i * MASK_WORDS + word]
+                while bits:
+                    near[count] = top + 64 * word + lowest_bit(bits)
+                    count += 1
+                    bits &= bits - 1
+        return count
+
     cdef int try_candidates(self, index start, index stop, int worker) except -1 nogil:
         cdef int[CHUNK + 1] near
         cdef double[BATCH] own, weights
@@ -132,7 +166,9 @@ cdef class Seeder:
         cdef Gain* gains = self.gains + start
         cdef double[MAX_TRIALS] savings
         cdef index count = 0, kept = 0, point, first, size, r
-        for point in range(start, stop):
+        if self.screened is not None:
+            count = self.screen_points(start, stop, near)
+        for point in range(start, stop if self.screened is None else start):
             near[count] = point
             count += self.squares[point] > self.safe_squares[self.labels[point]]
         memset(savings, 0, sizeof(savings))
@@ -179,10 +215,11 @@ cdef class Seeder:
         return total
 
 
-def seed(Team team, points, weights, const double[:, ::1] chances):
+def seed(Team team, points, weights, const double[:, ::1] chances, Packing screened=None):
     """Choose one centre for each row of `chances`, whose uniform numbers each draw a candidate.
 
     Returns the chosen points, each point's nearest among them, and its squared distance to that.
+    `screened` is the byte screen's packing of the points, if one pays. It changes no result.
     """
     cdef Seeder seeder = Seeder()
     cdef index count = len(points), chunk, step
@@ -198,6 +235,11 @@ def seed(Team team, points, weights, const double[:, ::1] chances):
     seeder.safe_squares = seeder.arena.doubles_of(chances.shape[0], 0)
     seeder.gains = <Gain*>seeder.arena.take(count * sizeof(Gain))
     seeder.chunk_totals = <ChunkTotals*>seeder.arena.take(seeder.chunks * sizeof(ChunkTotals))
+    if screened is not None:
+        seeder.screened = screened
+        seeder.screened_candidates = screened.source.reserve(seeder.arena, MAX_TRIALS)
+        seeder.screened_candidates.ids = seeder.candidate_ids
+        seeder.screened_candidates.count = seeder.trials
     team.begin("seeding", chances.shape[0])
     with nogil:
         for chunk in range(seeder.chunks):

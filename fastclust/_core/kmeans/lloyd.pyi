@@ -3,6 +3,7 @@ from typing import Protocol, type_check_only
 from typing_extensions import disjoint_base
 
 from ..._utils.types import Array, Floats, Indices
+from ..distance.source import Packing
 from ..runtime.parallel import Team
 from .means import Means
 
@@ -19,6 +20,7 @@ class Lloyd(Means):
         squares: Floats | None,
         radius: float,
     ) -> None: ...
+    def use_screen(self, points: Packing) -> None: ...
     def run(self, max_iter: int, tolerance: float) -> int: ...
 
 @type_check_only

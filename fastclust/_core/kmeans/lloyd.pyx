@@ -7,15 +7,19 @@ from libc.stdint cimport uint64_t
 from libc.string cimport memset
 
 from fastclust._core.arrays.float_rows cimport Rows, fetch_row, row_at, rows_of, value_at
-from fastclust._core.kernels.dispatch cimport BATCH, NARROW, NearestTwo, Total, kernels
+from fastclust._core.kernels.dispatch cimport BATCH, NARROW, SIDE, NearestTwo, Total, kernels
 from fastclust._core.kmeans.centres cimport Centres
 from fastclust._core.kmeans.means cimport CHUNK, Means, Move
+from fastclust._core.kmeans.screened cimport Nearest, ScreenedCentres
 from fastclust._core.runtime.parallel cimport Task, Team
 from fastclust._core.runtime.simd cimport INF, LINE, index, round_up
 
 # A centre over twice a point's distance from the point's own centre cannot be nearer to it. This
 # factor is a little more, so that a group that is just skipped still gives a useful lower bound.
 cdef double SEARCH_FACTOR = 2.25
+# A drift over this share of a point's bound lets more rivals through the screen than measuring the
+# point against its own centre would cost.
+cdef double LOOSE_DRIFT = 0.01
 
 cdef enum:
     SQRT_BATCH = 256  # The square roots of this many points are taken in one kernel call.
@@ -64,6 +68,7 @@ cdef class Lloyd(Means):
     """
 
     cdef Centres packed
+    cdef ScreenedCentres screened  # If not None, this replaces Hamerly's bounds.
     cdef object rounded  # The centres in the points' precision. `table` is a view of them.
     cdef Rows table
     cdef const index[::1] order  # The centre in each lane. Nearby centres should be adjacent.
@@ -110,6 +115,13 @@ cdef class Lloyd(Means):
                 else:
                     self.bounds[point].upper = sqrt(known[point]) * self.margin
 
+    def use_screen(self, points):
+        """Find the nearest centres through the byte screen, which has packed these points."""
+        cdef index group_size = self.packed.panels.per_group * self.packed.panels.lanes
+        groups = self.order.base.argsort() // group_size
+        # Either of two squares may be off by the margin squared in the points' own precision.
+        self.screened = ScreenedCentres(self.team, points, self.rounded, groups, self.margin ** 4)
+
     def run(self, index max_iter, double tolerance):
         """Run `iterate` on these points, and return the number of iterations."""
         self.first = True
@@ -131,13 +143,49 @@ cdef class Lloyd(Means):
         cdef index lane, chunk
         for lane in range(self.count):
             self.packed.put(lane, self.order[lane], &self.table, self.order[lane])
-        self.team.each(<Task>Lloyd.measure_gaps, self, self.count,
-                       BATCH * (1 + GAP_TASK_COLUMNS // (self.count * self.rows.width)))
-        self.team.each(<Task>Lloyd.assign_span, self, self.rows.count, self.span)
+        if self.screened is not None:
+            self.screened.repack()
+            self.team.each(<Task>Lloyd.screen_chunk, self, self.rows.count, CHUNK)
+        else:
+            self.team.each(<Task>Lloyd.measure_gaps, self, self.count,
+                           BATCH * (1 + GAP_TASK_COLUMNS // (self.count * self.rows.width)))
+            self.team.each(<Task>Lloyd.assign_span, self, self.rows.count, self.span)
         for chunk in range(self.chunks):
             if self.move_counts[chunk]:
                 return True
         return False
+
+    cdef int screen_chunk(self, index start, index stop, int worker) except -1 nogil:
+        """Where two centres nearly tie, the kernel of `predict` decides, so that the two agree."""
+        cdef Nearest[SIDE] found
+        cdef double[SIDE] limits
+        cdef NearestTwo nearest
+        cdef Move* moves = self.moves + start
+        cdef index top, count, r
+        cdef int point, label
+        cdef double drift, upper
+        for top from start <= top < stop by SIDE:
+            count = min(stop - top, SIDE)
+            for r in range(count):
+                found[r].label = self.labels[top + r]
+                drift = self.drifts[found[r].label].own
+                upper = self.bounds[top + r].upper = self.bounds[top + r].upper + drift
+                limits[r] = INF if self.first or drift > LOOSE_DRIFT * upper else upper * upper
+            self.screened.search(top, count, limits, found, self.first, worker)
+            for r in range(count):
+                point, label = <int>(top + r), found[r].label
+                if found[r].best >= 0:
+                    self.bounds[point].upper = sqrt(found[r].best) * self.margin
+                if found[r].second <= limits[r] < INF:
+                    self.packed.find_nearest_two(&self.rows, &point, 1, found[r].groups, &nearest,
+                                                 worker)
+                    label = <int>nearest.ids[0]
+                    self.bounds[point].upper = nearest.best[0] * self.margin
+                moves[0] = Move(point, -1 if self.first else self.labels[point], label)
+                moves += self.first | (label != self.labels[point])
+                self.labels[point] = label
+        self.move_counts[start // CHUNK] = moves - (self.moves + start)
+        return 0
 
     cdef int measure_gaps(self, index start, index stop, int worker) except -1 nogil:
         cdef int[BATCH] ids
