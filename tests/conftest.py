@@ -9,8 +9,9 @@ import pytest
 from fastclust._utils import machine, parallel, thresholds
 from fastclust.hierarchy import _planning
 
-TREE = {"MATRIX_ROWS": 4, "TREE_SHARE": np.inf, "SPANNING_TREE_WIDTH": 128}
-NO_TREE = {"MATRIX_ROWS": 4, "TREE_SHARE": 0}
+NO_MATRIX = {"MATRIX_ROWS": 4, "MATRIX_ROWS_PER_COLUMN": 0}
+TREE = {**NO_MATRIX, "TREE_SHARE": np.inf, "SPANNING_TREE_WIDTH": 128}
+NO_TREE = {**NO_MATRIX, "TREE_SHARE": 0}
 SORTED = {**NO_TREE, "SORTED_ROWS": 8, "ROWS_PER_LEADER": 4}
 TINY_CACHE = {"LEAST_ROWS": 8, "_matrix_budget": lambda source, by_centroids: 0}
 SHORT_LISTS = {
@@ -20,12 +21,20 @@ SHORT_LISTS = {
     "SPARE_PLACES": 0,
     "FEW_COMPONENTS": 3,
 }
+BYTES = {
+    "BYTE_SCREEN_WIDTH": 4,
+    "BYTE_SCREEN_PAIRS": 0,
+    "FLOAT_PAIR_COST": 1e12,
+    "KMEANS_SCREEN_WIDTH": 4,
+    "KMEANS_SCREEN_CENTRES": 2,
+}
 PATHS = {
     "matrix": {},
     "tree": {**TREE, "BOUNDED_WIDTH": 128},
     "lists from the tree": {**TREE, **SHORT_LISTS, "BOUNDED_WIDTH": 0},
     "lists": NO_TREE,
     "sorted lists": SORTED,
+    "byte screen": {**SORTED, **TINY_CACHE, **BYTES, "CONTRACTION": 0},
     "short lists": {**NO_TREE, **SHORT_LISTS, "MATRIX_COST": np.inf},
     "lists to the end": {**NO_TREE, **TINY_CACHE, "CONTRACTION": 0},
     "row cache": {**NO_TREE, **TINY_CACHE, **SHORT_LISTS, "CONTRACTION": 1e9, "CACHE_YIELD": 1e9},
@@ -35,6 +44,7 @@ SEARCHES = {
     "tree": TREE,
     "tree, short lists": {**TREE, **SHORT_LISTS, "LONGEST_LIST": 3},
     "tiles": SORTED,
+    "tiles, byte screen": {**SORTED, **SHORT_LISTS, **BYTES},
     "tiles, short lists": {**NO_TREE, **SHORT_LISTS, "LONGEST_LIST": 8},
 }
 

@@ -41,6 +41,16 @@ def blobs(count, width, seed=0):
     )
 
 
+def embeddings(count, width, seed=0):
+    """Like real embeddings: overlapping topics, and variance that falls from axis to axis."""
+    rng = np.random.default_rng(width)
+    topics, axes = rng.normal(size=(400, width)), np.linalg.qr(rng.normal(size=(width, width)))[0]
+    rng = np.random.default_rng(seed)
+    X = topics[rng.integers(400, size=count)] + rng.normal(size=(count, width))
+    X = X / np.arange(3, width + 3) ** 0.7 @ axes
+    return X / np.linalg.norm(X, axis=1, keepdims=True)
+
+
 def suited_to(metric, count, width, seed=0):
     """Points on which a metric means something."""
     X = noise(count, width, seed)

@@ -99,7 +99,7 @@ def test_forced_paths_are_taken(each_path, method, width):
 def test_forced_searches_are_taken(each_search):
     plans = {"matrix": Plan.PRIM, "tree": Plan.BORUVKA_KDTREE, "tiles": Plan.BORUVKA_TILES}
     trace = traced(fastclust.HDBSCAN().fit, noise(150, 3))
-    assert trace.plans == [plans[each_search.split(",")[0]]]
+    assert trace.plans[:1] == [plans[each_search.split(",")[0]]]
 
 
 def test_a_small_memory_limit_replaces_the_matrix():

@@ -18,11 +18,12 @@ import pandas as pd
 import pytest
 
 import fastclust
+from fastclust._core.kernels.dispatch import HAS_BYTE_SCREEN
 from fastclust._utils import machine, parallel
 from fastclust._utils.plans import Plan, tracing
 
 from .conftest import NO_TREE, PATHS, SEARCHES, TREE, force
-from .datasets import blobs, noise
+from .datasets import blobs, embeddings, noise
 from .embedding.calls import output_of
 from .marks import linux_only
 
@@ -97,6 +98,16 @@ linkage("tree", NARROW, "median", Plan.CENTROID_KDTREE, forcing=TREE)
 linkage("tree", NARROW, "complete", Plan.FARTHEST_PAIR_KDTREE, forcing=TREE)
 linkage("tree", NARROW, "average", Plan.MEAN_DISTANCE_KDTREE, forcing=TREE)
 linkage("lists", NARROW[:4000], "weighted", Plan.KDTREE_LISTS, forcing=PATHS["lists from the tree"])
+if HAS_BYTE_SCREEN:
+    ON_BYTES, EMBEDDED = PATHS["byte screen"], embeddings(9000, 40).round(2)
+    linkage("bytes", EMBEDDED[:2400], "ward", Plan.BYTE_SCREEN, forcing=ON_BYTES)
+    for name, parameters in [
+        ("KMeans", {"n_clusters": 300, "max_iter": 3, "random_state": 0}),
+        ("DBSCAN", {"eps": 0.4}),
+        ("HDBSCAN", {}),
+    ]:
+        rows = EMBEDDED if name == "KMeans" else EMBEDDED[:2400]
+        estimator(name, "bytes", rows, Plan.BYTE_SCREEN, forcing=ON_BYTES, **parameters)
 linkage("tiles", WIDE, "single", Plan.BORUVKA_TILES, forcing=SEARCHES["tiles, short lists"])
 linkage("scans", blobs(1100, 400), "centroid", Plan.CENTROID_SCAN)
 linkage("lists", WIDE, "ward", Plan.CENTROID_LISTS, Plan.NEW_LISTS, forcing=NO_TREE)
@@ -215,7 +226,8 @@ def test_threads_change_no_bit(name, monkeypatch):
 
 def test_the_cases_cover_every_plan():
     """The test above confirms from a trace that each case takes the plans that it lists."""
-    assert {plan for case in CASES.values() for plan in case.plans} == set(Plan)
+    possible = {plan for plan in Plan if HAS_BYTE_SCREEN or plan is not Plan.BYTE_SCREEN}
+    assert {plan for case in CASES.values() for plan in case.plans} == possible
 
 
 def test_the_cases_cover_every_public_call():

@@ -52,8 +52,12 @@ class NeighbourEstimator(Estimator):
         if self.metric == "precomputed":
             self._known = np.arange(len(table)) if rows is None else rows
         else:
-            known = table.values.copy() if rows is None else table.values[rows]
-            self._known = known if known.dtype.kind == "f" else as_float64(known)
+            self._known = table.values.copy() if rows is None else table.values[rows]
+
+    def _known_as_floats(self, rows: Indices | slice = slice(None)) -> Array:
+        """Training rows are kept in their own type, but shown and saved as floats."""
+        known: Array = self._known[rows]
+        return known if known.dtype.kind == "f" else as_float64(known)
 
     def _labels_of_known_rows(self, rows: Indices | None = None) -> Array:
         """`labels_` for the rows that `predict` consults, checked in case the user edited it."""

@@ -142,7 +142,7 @@ class DBSCAN(NeighbourEstimator):
         """The core rows, read-only. They are not kept under ``metric="precomputed"``."""
         if self._metric == "precomputed":
             raise AttributeError("components_ is not kept; use X[model.core_sample_indices_]")
-        return read_only(self._known)
+        return read_only(self._known_as_floats())
 
     def predict(self, X: ArrayLike) -> Array:
         """Give each new row the cluster of the nearest core row, if that is within `eps`.

@@ -11,14 +11,17 @@ from .._core.arrays.duplicates import hashes
 from .._core.density.cluster_selection import Choice
 from .._core.density.condensed_tree import Condensed
 from .._core.distance.euclidean import TRANSFORMS
+from .._core.distance.source import Source
 from .._core.linkage.relabel import linkage_matrix
+from .._core.runtime.parallel import Team
 from .._neighbors.estimator import BLOCK_DISTANCES, NeighbourEstimator, training_data
 from .._neighbors.spanning_tree import spanning_tree
+from .._utils import thresholds
 from .._utils.config import jobs
 from .._utils.float_range import unshift
 from .._utils.parallel import teamwork, teamwork_on_pairs
 from .._utils.table import Table
-from .._utils.types import Array, Floats, Metric
+from .._utils.types import Array, Floats, Indices, Metric
 from .._utils.validation import as_choice, as_count, as_options, as_real
 from ..distance import cdist
 from ..distance._matrices import Arithmetic
@@ -211,7 +214,7 @@ class HDBSCAN(NeighbourEstimator):
         order = np.argsort(self.labels_, kind="stable")
         groups = np.split(order, np.cumsum(np.bincount(self.labels_ + 1))[:-1])[1:]
         # Duplicate rows can make other members' probabilities zero, but never all of a cluster's.
-        members = [(self._known[rows], self.probabilities_[rows]) for rows in groups]
+        members = [(self._known_as_floats(rows), self.probabilities_[rows]) for rows in groups]
         shape = len(members), self.n_features_in_
         if self.store_centers != "medoid":
             self.centroids_ = np.reshape([np.average(x, 0, w) for x, w in members], shape)
@@ -278,13 +281,14 @@ def _reachability_tree(
 ) -> Floats:
     if metric_name(metric) == "haversine" and alpha != 1:
         raise ValueError("alpha must be 1 under haversine distance")
+    spare = np.empty(0, np.intp)
     if metric != "precomputed" and not callable(metric):
-        data = _in_fixed_order(data)
+        data, spare = _in_fixed_order(data, max(rank, 2))
     source, exponent, _ = from_data(data, metric, options, Arithmetic.ORDER)
     # The tree is built on reduced distances, so alpha is squared where they are squares.
     factor = alpha**2 if source.transform == TRANSFORMS["root"] else alpha
     with teamwork_on_pairs(source, PAIR_COST) as team:
-        ends, heights = spanning_tree(team, source.reduced(), rank, factor)
+        ends, heights = _spanning_tree(team, source.reduced(), spare, rank, factor)
         # Dividing first if alpha > 1, and last otherwise, keeps the input of `restore` in range.
         if alpha > 1:
             heights /= factor
@@ -297,7 +301,29 @@ def _reachability_tree(
     return Z
 
 
-def _in_fixed_order(table: Table) -> Table:
-    """Rounding depends on the order of the rows, so they are sorted by their hashes."""
+def _in_fixed_order(table: Table, enough: int) -> tuple[Table, Indices]:
+    """Rounding depends on the order of the rows, so they are sorted by their hashes.
+
+    That puts copies of a row together. Also returns the rows that follow `enough` copies.
+    """
     with teamwork(table.values.size, silent=True) as team:
-        return table.take_rows(hashes(team, table.observations()).argsort())
+        codes = hashes(team, table.observations())
+    order = codes.argsort()
+    table, codes = table.take_rows(order), codes.take(order)
+    late = np.flatnonzero(codes[enough:] == codes[:-enough]) + enough
+    if len(late) < thresholds.SPARE_COPIES * len(table):
+        return table, late[:0]
+    changes = np.append(0, np.cumsum((table.values[1:] != table.values[:-1]).any(axis=1)))
+    return table, late[changes[late] == changes[late - enough]]
+
+
+def _spanning_tree(
+    team: Team, source: Source, spare: Indices, rank: int, factor: float
+) -> tuple[Indices, Floats]:
+    """A `spare` copy changes no core distance, and joins the row before it at height zero."""
+    if len(spare) == 0:
+        return spanning_tree(team, source, rank, factor)
+    kept = np.delete(np.arange(source.count), spare)
+    ends, heights = spanning_tree(team, source.take(kept), rank, factor)
+    ends = np.concatenate([np.column_stack([spare - 1, spare]), kept.take(ends)])
+    return ends, np.concatenate([np.zeros(len(spare)), heights])

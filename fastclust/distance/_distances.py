@@ -14,14 +14,14 @@ from .._utils.float_range import unshift
 from .._utils.table import Table
 from .._utils.types import Floats
 
-Embed: TypeAlias = Callable[[Table], Observations]
+Embed: TypeAlias = Callable[[Table], Observations]  # Maps a table to the points that are measured.
 
 
 class Distances(NamedTuple):
     """The true distances are the source's times 2^exponent.
 
     `embed` maps new rows to points as the source's own were mapped, for `Source.against`. It is
-    None if the mapping or its checks depend on all the rows together.
+    None if the mapping, its scale or its checks depend on all the rows together.
     """
 
     source: Source
@@ -29,7 +29,10 @@ class Distances(NamedTuple):
     embed: Embed | None = None
 
     def reduce(self, distance: float) -> float:
-        """Convert a true distance to a finite reduced one, such as a squared Euclidean distance."""
+        """Convert a true distance to a finite reduced one, such as a squared Euclidean distance.
+
+        Being finite, no radius takes in the pairs that are infinitely far apart.
+        """
         with np.errstate(over="ignore", under="ignore"):
             scaled = float(np.ldexp(distance, -self.exponent)) if self.exponent else distance
         return min(self.source.reduce(scaled), sys.float_info.max)

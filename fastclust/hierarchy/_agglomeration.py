@@ -35,6 +35,7 @@ from .._utils.plans import Plan, record
 from .._utils.types import Floats, Indices
 from ._planning import (
     NOT_REDUCIBLE,
+    ON_SQUARES,
     plan_linkage,
     plan_next_step,
     takes_dense_matrix,
@@ -47,7 +48,7 @@ def agglomerate(team: Team, source: Source, method: str, weights: Floats | None)
     dense = takes_dense_matrix(source, method)
     if dense and method == "ward" and weights is None:
         method = "rooted ward"  # This formula rounds as SciPy's does, so ties break the same way.
-    squared = method == "ward" or method in NOT_REDUCIBLE
+    squared = method in ON_SQUARES
     reduced = not dense and (method in ("single", "complete") or uses_centroids(source, method))
     working = source.squared() if squared else source.reduced() if reduced else source
     merge_all = _on_dense_matrix if dense else _without_matrix

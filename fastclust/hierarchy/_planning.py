@@ -14,6 +14,7 @@ from .._utils.plans import Plan
 
 # Under these methods a merge can bring clusters closer, so the nearest-neighbour chain is invalid.
 NOT_REDUCIBLE = ("centroid", "median", "max", "min")
+ON_SQUARES = ("ward", "centroid", "median", "max", "min")  # These work with squared distances.
 
 
 def takes_dense_matrix(source: Source, method: str) -> bool:
@@ -24,6 +25,8 @@ def takes_dense_matrix(source: Source, method: str) -> bool:
         return True
     narrow = source.width <= thresholds.NARROW_WIDTH
     most = min(thresholds.MATRIX_ROWS, thresholds.NARROW_MATRIX_ROWS if narrow else source.count)
+    if 8 * source.count**2 <= memory_limit():
+        most = max(most, thresholds.MATRIX_ROWS_PER_COLUMN * source.width)
     # "max" and "min" have no Lance-Williams formula with which to update a matrix.
     return method in ("centroid", "median") and source.count <= most
 

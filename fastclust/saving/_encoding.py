@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from .._neighbors.estimator import NeighbourEstimator
 from .._utils.estimator import Estimator
 from .._utils.types import Array
 from ._consistency import check
@@ -30,6 +31,8 @@ def _encoded(value: Any, path: str, arrays: dict[str, Array]) -> Any:
         if isinstance(value, Estimator):
             record["parameters"] = each(value.get_params(), f"{path}.parameters")
         state = {name.strip("_"): getattr(value, name, None) for name in FORMS[type(value)]}
+        if isinstance(value, NeighbourEstimator) and value._metric != "precomputed":
+            state["known"] = value._known_as_floats()
         return record | {"state": each(state)}
     if isinstance(value, np.generic):
         value = value.item()

@@ -22,7 +22,7 @@ cdef class Centroids(Clusters):
     def __init__(self, Team team, Source source, str rule, weights, bint spread=False):
         cdef Observations rows = <Observations?>source.points
         if weights is not None:
-            # This makes a private order, which merges change.
+            # `combine` swaps entries of this private row order to change a cluster's anchor.
             rows = rows.take(np.arange(rows.count))
             self.anchors = <index*>rows.reader.order
         self.points = with_offsets(rows)
@@ -38,15 +38,17 @@ cdef class Centroids(Clusters):
         cdef double[SLAB] buffer_a, buffer_b
         cdef const double* row_a
         cdef const double* row_b
-        cdef const double* of_a = self.points.offsets.of(a)
-        cdef const double* of_b = self.points.offsets.of(b)
-        cdef double* of_union = self.points.offsets.claim(a, b)
+        cdef const double* offset_a = self.points.offsets.of(a)
+        cdef const double* offset_b = self.points.offsets.of(b)
+        cdef double* offset_union = self.points.offsets.claim(a, b)
         cdef double share = self.share(a, b), rest = self.share(b, a), gap, square = 0
-        cdef double pull = share, widest = 2 * self.points.points.reader.magnitude
+        cdef double pull = share  # The half that is kept moves by this share of the gap.
+        # No gap is wider than this, unless the caller's array has changed during the call.
+        cdef double widest = 2 * self.points.points.reader.magnitude
         # The union keeps the anchor of its heavier half, since a light, distant anchor would need a
         # large offset, and so lose digits.
         if self.anchors and share > rest:
-            pull, of_a, of_b = rest, of_b, of_a
+            pull, offset_a, offset_b = rest, offset_b, offset_a
             self.anchors[a], self.anchors[b] = self.anchors[b], self.anchors[a]
         for first from 0 <= first < width by SLAB:
             count = min(width - first, SLAB)
@@ -54,9 +56,9 @@ cdef class Centroids(Clusters):
             row_b = peek_row(&self.points.points.reader, b, first, count, buffer_b)
             for k in range(count):
                 gap = (clamped(row_a[k] - row_b[k], -widest, widest)
-                       + (of_a[first + k] - of_b[first + k]))
+                       + (offset_a[first + k] - offset_b[first + k]))
                 square += gap * gap
-                of_union[first + k] = of_b[first + k] + (
+                offset_union[first + k] = offset_b[first + k] + (
                     max(gap, 0) if self.rule == HIGHEST else
                     min(gap, 0) if self.rule == LOWEST else pull * gap
                 )

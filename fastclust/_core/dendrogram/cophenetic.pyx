@@ -39,15 +39,15 @@ cdef class CopheneticRows:
         In left-to-right order, the leaves on the far side of each ancestor form one run, and all
         have that ancestor's height.
         """
-        cdef index count = self.tree.count, node = leaf, row, other, k
+        cdef index count = self.tree.count, node = leaf, row, sibling, k
         cdef double* by_place = self.scratch + worker * count
         cdef double* run
         cdef double height
         while self.parents[node] >= 0:
             row = self.parents[node] - count
-            other = self.tree.pairs[row, 0] + self.tree.pairs[row, 1] - node
-            run, height = by_place + self.starts[other], self.heights[row]
-            for k in range(self.tree.populations[other]):
+            sibling = self.tree.pairs[row, 0] + self.tree.pairs[row, 1] - node
+            run, height = by_place + self.starts[sibling], self.heights[row]
+            for k in range(self.tree.populations[sibling]):
                 run[k] = height
             node = count + row
         for k in range(leaf + 1, count):
@@ -82,7 +82,7 @@ cdef class Correlation(CopheneticRows):
     cdef double* tiles
     cdef Moments* moments  # Each row has its own, so neither threads nor bands change a sum.
 
-    def against(self, Source source, double scale, index band_height):
+    def compute(self, Source source, double scale, index band_height):
         cdef index count = source.count
         cdef const index* ids = self.arena.ascending(count)
         cdef Moments total = Moments(0, 0, 0, 0, 0, 0)
@@ -164,7 +164,7 @@ def write_cophenetic(Team team, Tree tree, out):
 def correlation(Team team, Tree tree, heights, Source source, double scale, index band_height):
     """Pearson's correlation of the source's distances, times `scale`, with cophenetic distances.
 
-    `heights` stands in for the tree's own. Each worker holds up to `band_height` + 1 rows.
+    `heights` stands in for the tree's own. Each worker holds `band_height` + 1 rows at most.
     """
     require_shape(heights, (tree.count - 1,))
-    return Correlation(team, tree, heights).against(source, scale, band_height)
+    return Correlation(team, tree, heights).compute(source, scale, band_height)

@@ -2,7 +2,7 @@
 
 from cython cimport floating
 from libc.float cimport DBL_EPSILON, FLT_EPSILON
-from libc.math cimport frexp, ldexp
+from libc.math cimport frexp, ldexp, sqrt
 
 from fastclust._core.arrays.observations cimport Reader, raw_point, read_row
 from fastclust._core.distance.points cimport clear_padding, packed_point
@@ -28,6 +28,7 @@ cdef enum:
     SAMPLE = 63  # This many points stand for the data when a formula is chosen.
     PAIRS_PER_POINT = 4  # With fewer pairs than this for each point, packing does not pay.
     SCREEN_EXPONENT = 40  # A float32 screen scales the coordinates to about 2 to this power.
+    OUTLIER_EXPONENT = 24  # It pulls in a point that is 2 to this power further out than most.
     SCREEN_MARGIN = 256  # A screen pays if nearest squares are this many times its error.
 
 cdef double[SLAB] ORIGIN
@@ -103,9 +104,12 @@ cdef class Euclidean(Points):
         if self.width >= SCREEN_WIDTH and close_shares(
             self.points, bounds.centre, SCREEN_MARGIN * error
         )[1] <= MOST_DOUBT:
-            # Centred coordinates are scaled to under 2^41, so underflow takes less than 2^-106
-            # from each column. `floor` is the sum of those losses, before the scaling.
-            frexp(max(self.rows.reader.magnitude, self.points.reader.magnitude), &exponent)
+            # Centred points are scaled to a length under 2^41 sqrt(width), so underflow takes less
+            # than 2^-106 for each column. `floor` is the sum of those losses, before the scaling.
+            # A few huge values must not push all the others into underflow, so they have no say.
+            largest = max(self.rows.reader.magnitude, self.points.reader.magnitude)
+            typical = typical_norm(self.points, bounds.centre)
+            frexp(min(largest, ldexp(typical, OUTLIER_EXPONENT)) if typical else largest, &exponent)
             bounds.scale, bounds.shrink = ldexp(1, SCREEN_EXPONENT - exponent), 1 - error
             bounds.floor = ldexp(self.width, 2 * (exponent - SCREEN_EXPONENT) - 106)
             bounds.metric.formula, bounds.metric.parameter = PRODUCT32, -2 / bounds.scale ** 2
@@ -146,11 +150,18 @@ cdef class Euclidean(Points):
         """Pack one point of a block, relative to the centre."""
         cdef const Reader* reader = &self.rows.reader if block.from_rows else &self.points.reader
         cdef index id = block.ids[i]
-        cdef double norm
-        if self.metric.formula == PRODUCT32:
-            norm = pack_centred(self, reader, id, packed_point(<float*>block.data, i, self.width))
+        cdef double norm, longest
+        cdef float* floats
+        if self.metric.formula != PRODUCT32:
+            norm = pack_centred(self, reader, id, self.scale,
+                                packed_point(<double*>block.data, i, self.width))
         else:
-            norm = pack_centred(self, reader, id, packed_point(<double*>block.data, i, self.width))
+            floats = packed_point(<float*>block.data, i, self.width)
+            norm = pack_centred(self, reader, id, self.scale, floats)
+            longest = self.width * (2.0 ** (SCREEN_EXPONENT + 1) / self.scale) ** 2
+            if norm > longest:  # Pulling points in to a sphere moves no two of them further apart.
+                pack_centred(self, reader, id, self.scale * (sqrt(longest) / sqrt(norm)), floats)
+                norm = longest
         block.norms[i] = norm * self.shrink - self.floor
 
     cdef int compute(self, const Block* rows, const Block* columns, double* out,
@@ -203,14 +214,21 @@ cdef double squared_norm(Observations points, index i, const double* centre) noe
     return total
 
 
-cdef double pack_centred(Euclidean self, const Reader* reader, index id,
+cdef double typical_norm(Observations points, const double* centre) except -1:
+    """The median distance from the centre, in a sample."""
+    step = max(points.count // SAMPLE, 1)
+    squares = sorted([squared_norm(points, i, centre) for i in range(0, points.count, step)])
+    return sqrt(squares[len(squares) // 2])
+
+
+cdef double pack_centred(Euclidean self, const Reader* reader, index id, double scale,
                          floating* out) noexcept nogil:
     """Pack one point, and return its squared distance from the centre."""
     cdef index width = self.width, line = LINE * sizeof(double) // sizeof(floating)
     cdef index k, first, count
     cdef double[SLAB] part
     cdef const double* offset = self.offset_of(id)
-    cdef double norm = 0, scale = self.scale
+    cdef double norm = 0
     for first from 0 <= first < width by SLAB:
         count = min(width - first, SLAB)
         read_row(reader, id, first, count, part)

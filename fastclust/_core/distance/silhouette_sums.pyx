@@ -29,7 +29,7 @@ cdef class SilhouetteSums:
     cdef const index[::1] order, cells
     cdef index* ends  # For each position, the end of its run of equal cells.
     cdef index cell_count, side, tile_rows, first
-    cdef double* ones
+    cdef double* ones  # Unit weights, with which the `fold` kernel adds up rows.
     cdef double* tiles
     cdef double[:, ::1] sums
 

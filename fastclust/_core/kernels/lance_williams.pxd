@@ -1,6 +1,8 @@
 # The formulas of linkage, apart from the loops that apply them. In a kernel a `vec` is a vector;
 # everywhere else it is one double.
 
+from libc.math cimport NAN
+
 from fastclust._core.runtime.simd cimport splat, vec, vmax, vmin, vsqrt
 
 cdef enum Rule:
@@ -51,8 +53,10 @@ cdef inline vec updated(Rule rule, Merge merge, vec to_a, vec to_b, vec weight) 
         total = ((weight + a) * to_a + (weight + b) * to_b - weight * height) / (a + b + weight)
     elif rule == CENTROID:
         total = (a * to_a + b * to_b - a * b / (a + b) * height) / splat(a + b)
-    else:
+    elif rule == MEDIAN:
         total = 0.5 * (to_a + to_b) - 0.25 * height
+    else:
+        return splat(NAN)  # A rule without a formula must not pass for another.
     return vmax(total, splat(0))
 
 

@@ -4,6 +4,7 @@
 # coordinates in order, as SciPy does, so the direct formulas (all but the product forms) give the
 # same bits at any vector width.
 
+from libc.math cimport NAN
 from libc.stdint cimport uint64_t
 
 from fastclust._core.kernels.dispatch cimport (
@@ -69,7 +70,9 @@ cdef inline vec accumulated(Formula formula, vec total, vec x, vec y, double wei
     if formula == CANBERRA:
         size = vabs(x) + vabs(y)
         return if_less(splat(0), size, total + weight * vabs(gap) / size, total)
-    return total + weight * vabs(gap)
+    if formula == CITYBLOCK or formula == BRAYCURTIS or formula == JACCARD:
+        return total + weight * vabs(gap)
+    return splat(NAN)  # A formula without a term must not pass for another.
 
 
 cdef inline vec concluded(Formula formula, vec total, vec size, double parameter) noexcept nogil:

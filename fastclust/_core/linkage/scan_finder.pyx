@@ -33,7 +33,7 @@ cdef class ScanFinder(Finder):
     grows, so by the triangle inequality one scan bounds its distances for many merges.
     """
 
-    cdef Euclidean points, bounds
+    cdef Euclidean points, screen
     cdef KnnGraph neighbours
     cdef Packing packing
     cdef Block query
@@ -42,33 +42,33 @@ cdef class ScanFinder(Finder):
     cdef bint* merged
     cdef Scan* scanning
     cdef Scan unmerged_scan  # From one unmerged point to the others.
-    cdef Scan anchor_scan  # From the anchor to all clusters.
-    cdef double* anchor  # The origin of the last scan from a merged cluster.
-    cdef double* position
+    cdef Scan merged_scan  # From the scan's origin to all clusters.
+    cdef double* scan_origin  # The origin of the last scan from a merged cluster.
+    cdef double* position  # Scratch memory for one centroid's coordinates.
     cdef double magnitude  # This bounds every coordinate.
     cdef double budget  # How many more clusters may be measured before a new scan is cheaper.
 
-    def __init__(self, Centroids clusters, Euclidean bounds, KnnGraph neighbours):
+    def __init__(self, Centroids clusters, Euclidean screen, KnnGraph neighbours):
         super().__init__(clusters)
         cdef index room = self.count + SIDE
-        self.points, self.bounds, self.neighbours = clusters.points, bounds, neighbours
-        self.packing, self.query = Packing(bounds, self.count), bounds.reserve(self.arena, 1)
+        self.points, self.screen, self.neighbours = clusters.points, screen, neighbours
+        self.packing, self.query = Packing(screen, self.count), screen.reserve(self.arena, 1)
         self.slots, self.columns = self.arena.indices(room), self.arena.indices(room)
         self.merged = <bint*>self.arena.indices_of(self.count, 0)
         self.unmerged_scan = Scan(self.arena.doubles_of(room, INF), self.arena.doubles(room))
-        self.anchor_scan = Scan(self.arena.doubles_of(room, INF), self.arena.doubles(room))
-        self.anchor = self.arena.doubles_of(bounds.width, 0)
+        self.merged_scan = Scan(self.arena.doubles_of(room, INF), self.arena.doubles(room))
+        self.scan_origin = self.arena.doubles_of(screen.width, 0)
         self.magnitude = self.points.points.magnitude
-        self.position = self.arena.doubles(bounds.width)
+        self.position = self.arena.doubles(screen.width)
         with nogil:
             self.pack()
 
     cdef int pack(self) except -1 nogil:
         cdef index count = self.clusters.list_live(self.slots), column
         for column in range(count + SIDE):
-            self.unmerged_scan.floors[column] = self.anchor_scan.floors[column] = INF
+            self.unmerged_scan.floors[column] = self.merged_scan.floors[column] = INF
         for column in range(count):
-            self.columns[self.slots[column]], self.anchor_scan.floors[column] = column, -INF
+            self.columns[self.slots[column]], self.merged_scan.floors[column] = column, -INF
             self.unmerged_scan.floors[column] = INF if self.merged[self.slots[column]] else -INF
         self.budget = 0
         return self.packing.fill(self.team, self.slots, count)
@@ -93,33 +93,33 @@ cdef class ScanFinder(Finder):
                 self.search(a, self.unmerged_scan, 0, INF, found)
             return 0
         if self.budget > 0:
-            self.budget -= self.search(a, self.anchor_scan, self.drift(a), self.budget, found)
+            self.budget -= self.search(a, self.merged_scan, self.drift(a), self.budget, found)
         if self.budget <= 0:
-            self.scan_from(a, &self.anchor_scan)
-            self.points.locate(a, self.anchor)
-            self.search(a, self.anchor_scan, 0, INF, found)
+            self.scan_from(a, &self.merged_scan)
+            self.points.locate(a, self.scan_origin)
+            self.search(a, self.merged_scan, 0, INF, found)
             self.budget = self.packing.whole.count / <double>MEASURE_COST
         return 0
 
     cdef int scan_from(self, index a, Scan* scanned) except -1 nogil:
         self.query.ids, self.query.count, self.scanning = &a, 1, scanned
-        self.bounds.pack(&self.query)
+        self.screen.pack(&self.query)
         return self.team.each(<Task>ScanFinder.scan_chunk, self, self.packing.whole.count,
-                              round_up(CHUNK_BYTES // self.bounds.point_bytes + 1, PAD))
+                              round_up(CHUNK_BYTES // self.screen.point_bytes + 1, PAD))
 
     cdef int scan_chunk(self, index start, index stop, int worker) except -1 nogil:
         cdef Block columns = self.packing.cut(start, stop - start)
-        self.bounds.tile(&self.query, &columns, self.scanning.squares + start, 0, self.team,
+        self.screen.tile(&self.query, &columns, self.scanning.squares + start, 0, self.team,
                          worker)
         return 0
 
-    cdef double square_to_anchor(self, index a) noexcept nogil:
+    cdef double square_to_scan_origin(self, index a) noexcept nogil:
         self.points.locate(a, self.position)
-        return kernels().squares(self.position, self.anchor, self.points.width)
+        return kernels().squares(self.position, self.scan_origin, self.points.width)
 
     cdef double drift(self, index a) noexcept nogil:
-        """A cluster's distance from the anchor, plus a bound on the rounding of any distance."""
-        return sqrt(self.square_to_anchor(a)) + SLACK * self.points.width * self.magnitude
+        """A cluster's distance from the scan's origin, plus a bound on any distance's rounding."""
+        return sqrt(self.square_to_scan_origin(a)) + SLACK * self.points.width * self.magnitude
 
     cdef double search(self, index a, Scan scanned, double drift, double budget,
                        Least* found) except -1 nogil:
@@ -139,7 +139,7 @@ cdef class ScanFinder(Finder):
         while measured < budget and column < count:
             limit = (sqrt(found.value) + drift) ** 2 if drift else found.value
             column = kernels().first_below(scanned.squares, column + 1, count, limit)
-            if column < count and scanned.floors[column] < 0 and column != first.at:
+            if column < count and scanned.floors[column] == -INF and column != first.at:
                 self.consider(a, self.slots[column], found, 0)
                 measured += 1
         scanned.floors[self.columns[a]] = -INF
@@ -156,9 +156,9 @@ cdef class ScanFinder(Finder):
         self.clusters.merge(a, b, height)
         self.merged[a] = self.merged[b] = True
         self.unmerged_scan.floors[gone] = self.unmerged_scan.floors[made] = INF
-        self.anchor_scan.floors[gone] = self.anchor_scan.squares[gone] = INF
-        self.anchor_scan.squares[made] = self.square_to_anchor(b)
-        self.bounds.repack(&self.packing.whole, made)
+        self.merged_scan.floors[gone] = self.merged_scan.squares[gone] = INF
+        self.merged_scan.squares[made] = self.square_to_scan_origin(b)
+        self.screen.repack(&self.packing.whole, made)
         return 0
 
     cdef int finish_merges(self) except -1 nogil:
