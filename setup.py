@@ -16,6 +16,7 @@ CORE = Path("fastclust/_core")
 SHARED = "fastclust._core._cython"  # Cython's own support code, compiled once
 MSVC = sysconfig.get_platform().startswith("win")
 X86 = sysconfig.get_platform().endswith(("x86_64", "amd64"))
+LINUX_ARM = sysconfig.get_platform() == "linux-aarch64"
 CHECKED = os.environ.get("FASTCLUST_CHECKED") == "1"
 LAST_FLAGS = shlex.split(os.environ.get("FASTCLUST_CXXFLAGS", ""))
 
@@ -31,6 +32,8 @@ if X86 and not MSVC:
     INSTRUCTION_SETS["avx2"] = ["-DVECTOR_BYTES=32", *AVX2]
     INSTRUCTION_SETS["avx512"] = ["-DVECTOR_BYTES=64", *AVX2, "-mavx512dq", "-mavx512bw"]
     INSTRUCTION_SETS["avx512"] += ["-w"]  # GCC 12 warns, wrongly, at each use of its own header
+elif LINUX_ARM:
+    INSTRUCTION_SETS["dotprod"] = ["-DVECTOR_BYTES=16", "-march=armv8.2-a+dotprod"]
 else:  # a universal build for macOS may still run on x86
     FLAGS.append("-DBASELINE_ONLY")
 # Kernels are specialised by inlining them into a caller that passes constants.
@@ -48,7 +51,7 @@ def extension(source: Path, flags: list[str]) -> Extension:
     )
 
 
-KERNEL_MODULES = ("baseline", "avx2", "avx512")
+KERNEL_MODULES = ("baseline", "dotprod", "avx2", "avx512")
 sources = sorted(source for source in CORE.glob("*/*.pyx") if source.stem not in KERNEL_MODULES)
 extensions = [extension(source, []) for source in sources]
 extensions += [

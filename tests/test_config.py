@@ -117,15 +117,18 @@ def test_the_default_memory_limit_is_a_quarter_of_the_containers(
         assert memory_limit() == 3000 * MIB
 
 
-@pytest.mark.parametrize("name", [*dispatch.SUPPORTED, "sse9"])
+@pytest.mark.parametrize("name", ["baseline", "dotprod", "avx2", "avx512", "sse9"])
 def test_the_instruction_set_can_be_lowered(name):
     command = [sys.executable, "-c", "import fastclust; fastclust.show_config()"]
     environment = {**os.environ, "FASTCLUST_ISA": name}
     done = subprocess.run(command, env=environment, capture_output=True, text=True)
     if name == "sse9":
         assert "FASTCLUST_ISA must be one of" in done.stderr
-    else:
+    elif name in dispatch.SUPPORTED:
         assert f"instruction set: {name} " in done.stdout
+    else:  # A set that this processor lacks is only a ceiling.
+        expected = "baseline" if name == "dotprod" else dispatch.SUPPORTED[-1]
+        assert f"instruction set: {expected} " in done.stdout
 
 
 def test_progress_is_reported_on_the_calling_thread():

@@ -219,6 +219,13 @@ static inline void prefetch(const void* p) { __builtin_prefetch(p); }
 #define HAS_AVX512 false
 #endif
 
+#if defined(__aarch64__) && defined(__linux__) && !defined(BASELINE_ONLY)
+#include <sys/auxv.h>
+#define HAS_DOTPROD ((getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0)
+#else
+#define HAS_DOTPROD false
+#endif
+
 #ifdef __SANITIZE_ADDRESS__
 #define SANITIZED true
 #else
