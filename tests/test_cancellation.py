@@ -7,6 +7,7 @@ import _thread
 import gc
 import itertools
 import math
+import signal
 import threading
 import time
 import traceback
@@ -175,3 +176,11 @@ def test_cancelling_at_any_report_frees_the_memory(method, width):
     finally:
         tracemalloc.stop()
         gc.enable()
+
+
+@pytest.fixture(autouse=True)
+def ctrl_c_raises():
+    """A shell starts a background job with Ctrl-C ignored, so these tests set Python's handler."""
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, previous)
