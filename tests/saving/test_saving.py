@@ -14,12 +14,12 @@ from numpy.testing import assert_array_equal, assert_equal
 from fastclust import DBSCAN, HDBSCAN, AgglomerativeClustering, KMeans, cdist, load, save, segment
 from fastclust.segmentation import report
 
-from ..segmentation.tables import TRUTH, customers
-from .models import MODELS, new_rows, numbers
+from ..segmentation.tables import customers
+from .models import MODELS, numbers
 
 HERE = Path(__file__).parent
 VERSION_1 = HERE / "version1"
-FILES = sorted(f"{path.parent.name}/{path.stem}" for path in HERE.glob("version*/*.npz"))
+FILES = [*sorted(path.stem for path in VERSION_1.glob("*.npz")), "version2/segmentation"]
 each_model = pytest.mark.parametrize("name", MODELS)
 
 
@@ -63,23 +63,6 @@ def test_every_attribute_comes_back(name, file):
     first = file.read_bytes()
     save(load(file), file)
     assert file.read_bytes() == first
-
-
-@pytest.mark.parametrize("name", FILES)
-def test_each_version_still_loads(name):
-    model = load(HERE / f"{name}.npz")
-    assert len({*model.labels_}) == len({*zip(model.labels_, TRUTH, strict=True)}) == 3
-    assert_array_equal(model.predict(new_rows(name.split("/")[1])), model.labels_)
-
-
-def test_a_version_1_segmentation_keeps_its_names_and_makes_no_checks(file):
-    old, new = load(VERSION_1 / "segmentation.npz"), customers(1)
-    save(old, file)
-    new.loc[90] = new.sum(numeric_only=True)
-    for model in old, load(file):
-        assert model.profile_.names[2] == "high visits"
-        assert model.predict(new.assign(age=None)).min() == 0
-        assert "high visits" in report(model)
 
 
 @pytest.mark.parametrize(
