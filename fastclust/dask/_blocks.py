@@ -16,7 +16,7 @@ from dask.delayed import delayed
 
 from .._utils.config import config
 from .._utils.containers import place, to_array
-from .._utils.table import as_numbers, as_rows
+from .._utils.table import Table, as_rows
 from .._utils.types import Array
 
 T = TypeVar("T")
@@ -28,8 +28,11 @@ class Block(NamedTuple):
     """Consecutive rows of a table, with their labels if there are any."""
 
     start: int  # the number of its first row in the whole array
-    rows: Array
+    rows: Array  # in their own type, since float64 cannot hold every integer
     labels: Any = None
+
+    def floats(self) -> Array:
+        return as_rows(self.rows, "X")
 
 
 def as_table(X: Any) -> da.Array:
@@ -38,7 +41,7 @@ def as_table(X: Any) -> da.Array:
         raise TypeError(
             "X is a data frame, not an array; use X.to_dask_array(lengths=True) or X.to_numpy()"
         )
-    table = _as_dask(as_numbers(X, "X") if isinstance(X, list | tuple) else X, "X")
+    table = _as_dask(Table.of_any_shape(X, "X").values if isinstance(X, list | tuple) else X, "X")
     if table.ndim != 2 or table.shape[1] == 0:
         raise ValueError(f"X must be a 2-D array with columns, not of shape {table.shape}")
     heights = tuple(height for height in table.chunks[0] if height) or (0,)
@@ -100,6 +103,11 @@ def _unmasked(value: Any, name: str) -> Any:
     return to_array(value, name) if isinstance(value, np.ma.MaskedArray) else value
 
 
+def draw_seed(generator: Any) -> int:
+    """Draw an integer seed, which unlike a generator can be given to many tasks."""
+    return int(generator.random() * 2**53)  # A random float64 has 53 bits.
+
+
 def label_blocks(function: Callable[[Block], Array], table: da.Array, dtype: Any) -> da.Array:
     """Return a lazy array of the values that `function` gives for the rows of each block."""
     # As a task of its own, the function and any model in it are sent to each worker only once.
@@ -133,7 +141,7 @@ def _run(rows: Array, labels: Array | None, function: Callable[[Block], T], bloc
     (start, _), _ = block_info[0]["array-location"]
     try:
         with config(threads=1):  # Dask already runs a task on each core.
-            return function(Block(start, as_rows(rows, "X"), labels))
+            return function(Block(start, Table.of(rows, "X").values, labels))
     except ValueError as error:
         raise ValueError(f"in the block that starts at row {start}: {error}") from error
 

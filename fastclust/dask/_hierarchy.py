@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 import dask.array as da
+import numpy as np
 
 from .._core.clusters.clusters import METHODS
 from .._utils.types import Array, Floats, Indices
@@ -34,7 +35,6 @@ class ApproximateTree(NamedTuple):
 
     Examples
     --------
-    >>> import numpy as np
     >>> X = da.from_array(np.array([[0], [0], [0], [9]]), chunks=2)
     >>> approximate_linkage(X, n_summaries=2).sizes.tolist()
     [3, 1]
@@ -62,13 +62,14 @@ class ApproximateTree(NamedTuple):
 
         Examples
         --------
-        >>> import numpy as np
         >>> X = da.from_array(np.array([[0], [1], [9]]), chunks=2)
         >>> approximate_linkage(X).cut(2).compute().tolist()
         [0, 0, 1]
         """
         if (n_clusters is None) == (height is None):
             raise ValueError("exactly one of n_clusters and height must be given")
+        if np.iterable(n_clusters) or np.iterable(height):
+            raise TypeError("n_clusters or height must be one number, not a sequence")
         groups = cut_tree(self.linkage_matrix, n_clusters, height)[:, 0]
         return self.leaves.map_blocks(groups.take, meta=groups[:0])
 
@@ -110,7 +111,6 @@ def approximate_linkage(
 
     Examples
     --------
-    >>> import numpy as np
     >>> X = da.from_array(np.array([[0], [1], [10], [11], [50], [51]]), chunks=4)
     >>> tree = approximate_linkage(X, "average", n_summaries=3, random_state=0)
     >>> tree.linkage_matrix[:, 2], np.bincount(tree.cut(2).compute()).max().item()

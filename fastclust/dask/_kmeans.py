@@ -17,9 +17,9 @@ from .._utils.types import Array
 from .._utils.validation import as_choice, as_count, as_generator, as_real
 from ..kmeans._assignment import nearest_centres
 from ..kmeans._fitting import as_start, require_enough_rows, warn_of_empty_clusters
-from ._blocks import Block, as_table, label_blocks
+from ._blocks import Block, as_table, draw_seed, label_blocks
 from ._moments import moments
-from ._passes import SEED_RANGE, Tally, farthest, tally
+from ._passes import Tally, farthest, tally
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -108,12 +108,6 @@ class KMeans(Estimator):
         -------
         KMeans
             This estimator, fitted.
-
-        Examples
-        --------
-        >>> X = da.from_array(np.array([[0], [2], [10]]), chunks=2)
-        >>> KMeans(2, init=[[0], [9]]).fit(X).cluster_sizes_.tolist()
-        [2, 1]
         """
         table, count = as_table(X), as_count(self.n_clusters, "n_clusters")
         start = None
@@ -142,12 +136,6 @@ class KMeans(Estimator):
         -------
         Dask array or ndarray of shape (m,)
             The number of each row's nearest centre. It is a lazy Dask array if `X` is one.
-
-        Examples
-        --------
-        >>> model = KMeans(2, init=[[0], [9]]).fit(da.from_array(np.array([[0], [2], [10]])))
-        >>> model.predict([[8], [3]]).tolist()
-        [1, 0]
         """
         if not isinstance(X, da.Array):
             return nearest_centres(self._new_rows(X), self.cluster_centers_)
@@ -207,13 +195,12 @@ def _seed(table: da.Array, count: int, generator: Any) -> Array:
     """Draw candidates in rounds, weigh each by the rows nearest to it, and cluster those."""
     first = int(generator.random() * len(table))
     candidates: Array = np.asarray(table[first : first + 1], _precision(table))
-    for seed in (generator.random(SEEDING_ROUNDS) * SEED_RANGE).astype(np.int64).tolist():
-        drawn = farthest(table, candidates, max(count, MIN_CANDIDATES), seed).rows
+    for _ in range(SEEDING_ROUNDS):
+        drawn = farthest(table, candidates, max(count, MIN_CANDIDATES), draw_seed(generator)).rows
         candidates = np.unique(np.concatenate([candidates, drawn]), axis=0)
     if len(candidates) <= count:  # Repeat some; the iterations move any centre that has no rows.
         return np.resize(candidates, (count, table.shape[1]))
-    state = int(generator.random() * SEED_RANGE)
-    model = kmeans.KMeans(count, n_init=RESTARTS, random_state=state)
+    model = kmeans.KMeans(count, n_init=RESTARTS, random_state=draw_seed(generator))
     return model.fit(candidates, sample_weight=tally(table, candidates).sizes).cluster_centers_
 
 

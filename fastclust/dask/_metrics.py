@@ -22,9 +22,8 @@ from ..distance._sources import from_data, from_points, missing_estimates
 from ..metrics._labels import Labelling, as_labelling, require_scorable
 from ..metrics._scatter import sum_of_squares_between, variance_ratio
 from ..metrics._silhouette import BATCH_BYTES, widths
-from ._blocks import Block, as_labels, as_table, reduce_blocks
+from ._blocks import Block, as_labels, as_table, draw_seed, reduce_blocks
 from ._moments import moments
-from ._passes import SEED_RANGE
 
 MAX_BLOCK_ROWS = 1 << 15  # The silhouette takes about a second for a pair of blocks of this size.
 # Rows are summed this many at a time. Their distances to each other are computed but not used.
@@ -113,6 +112,7 @@ def silhouette_samples(
     )
     table = table.rechunk((side, -1))
     codes = column.rechunk(side).map_blocks(values.searchsorted, meta=np.empty(0, np.intp))
+    # Each block i of rows meets each block j of other rows, and gets a sum for each cluster k.
     sums = da.blockwise(
         *(partial(_sums, metric, kwds, len(sizes)), "jki", table, "ia", table, "jb", codes, "j"),
         new_axes={"k": len(sizes)},
@@ -169,7 +169,7 @@ def silhouette_score(
     column = as_labels(labels, table)
     if sample_size is not None and as_count(sample_size, "sample_size") < len(table):
         # Unlike a RandomState, a Generator draws a sample without listing every row.
-        generator = np.random.default_rng(int(as_generator(random_state).random() * SEED_RANGE))
+        generator = np.random.default_rng(draw_seed(as_generator(random_state)))
         rows = np.sort(generator.choice(len(table), int(sample_size), replace=False))
         table, column = da.compute(table[rows], column[rows])
         table = da.from_array(table, chunks=(MAX_BLOCK_ROWS, -1))

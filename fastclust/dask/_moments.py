@@ -43,7 +43,8 @@ def moments(table: da.Array, labels: da.Array | None = None) -> Moments:
 
 
 def _measure(block: Block) -> Moments:
-    rows, magnitude = block.rows, Table(block.rows, "X").extent.magnitude
+    rows = block.floats()
+    magnitude = Table(rows, "X").extent.magnitude
     labels = np.zeros(len(rows), int) if block.labels is None else block.labels
     labelling = as_labelling(labels, len(rows))
     anchors, offsets, squares = anchored_means(rows, labelling)

@@ -17,8 +17,6 @@ from .._utils.types import Array, Floats, Indices
 from ..kmeans._assignment import nearest_centres
 from ._blocks import Block, reduce_blocks
 
-SEED_RANGE = 2**53  # A random float64 has 53 bits, so multiplying by this gives an integer seed.
-
 
 class Tally(NamedTuple):
     """Totals over the rows that are nearest to each centre."""
@@ -58,7 +56,7 @@ def _assign(rows: Array, centres: Array) -> tuple[Array, Means]:
 
 
 def _tally(centres: Array, with_inertia: bool, block: Block) -> Tally:
-    labels, means = _assign(block.rows, centres)
+    labels, means = _assign(block.floats(), centres)
     sizes = np.bincount(labels, minlength=len(centres))
     with np.errstate(invalid="ignore"):  # a centre may have no rows in this block
         residuals = np.nan_to_num(means.offsets()) * sizes[:, None]
@@ -74,11 +72,12 @@ def _add(parts: Sequence[Tally]) -> Tally:
 
 
 def _pick(centres: Array, count: int, seed: int | None, block: Block) -> Picks:
-    labels, means = _assign(block.rows, centres)
+    rows = block.floats()
+    labels, means = _assign(rows, centres)
     scores = means.squares()
     if seed is not None:
         scores /= np.random.default_rng([seed, block.start]).standard_exponential(len(scores))
-    return _top(count, Picks(scores, block.rows, labels))
+    return _top(count, Picks(scores, rows, labels))
 
 
 def _best(count: int, parts: Sequence[Picks]) -> Picks:

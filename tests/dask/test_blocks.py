@@ -106,6 +106,12 @@ def test_a_model_must_label_every_row(labels):
         predict(SimpleNamespace(predict=lambda rows: labels), X).compute()
 
 
+def test_a_model_gets_integers_that_float64_cannot_hold():
+    hashes = 2**60 + np.eye(3, dtype=np.int64)[LABELS]
+    model = fastclust.DBSCAN(0.1, metric="hamming").fit(hashes)
+    assert_array_equal(predict(model, da.from_array(hashes, chunks=10)).compute(), LABELS)
+
+
 def test_editing_the_centres_leaves_lazy_labels_as_they_were():
     model = KMeans(2, init=ROWS[:2]).fit(X)
     expected, lazy = model.predict(ROWS), model.predict(X)

@@ -144,6 +144,8 @@ def test_spare_summaries_are_dropped():
     assert tree.linkage_matrix[:, 2].tolist() == [2, 5]
     with pytest.raises(ValueError, match="exactly one of n_clusters and height"):
         tree.cut()
+    with pytest.raises(TypeError, match="must be one number"):
+        tree.cut([2, 3])
 
 
 def test_lazy_labels_outlast_a_later_fit():
