@@ -12,7 +12,7 @@ import numpy as np
 from .._utils.config import config, settings
 from .._utils.containers import to_array
 from .._utils.progress import reporter
-from .._utils.sparse_table import as_csr
+from .._utils.sparse_table import as_csr, is_sparse
 from .._utils.types import Array, Floats, Indices, Progress
 from .._utils.validation import as_count, as_generator
 from ..metrics._contingency import Contingency
@@ -74,7 +74,8 @@ class Stability:
         for size, jaccard, dissolved in zip(self.sizes, self.jaccard, self.dissolved, strict=True):
             reading = "unstable" if jaccard < DOUBTFUL else "doubtful"
             reading = "stable" if jaccard >= STABLE else reading
-            lines.append(f"{size:10,}{jaccard:9.2f}{dissolved:11.0%}  {reading}")
+            figures = f"{jaccard:9.2f}{dissolved:11.0%}  {reading}"
+            lines.append(f"{size:10,}" + ("  in no resample" if np.isnan(jaccard) else figures))
         width = max(map(len, names))
         table = [name.rjust(width) + line for name, line in zip(names, lines, strict=True)]
         summary = f"Mean adjusted Rand index over {len(self.scores)} resamples: {self.score:.2f}."
@@ -132,17 +133,21 @@ def stability(
     if isinstance(estimator, type) or not hasattr(estimator, "fit_predict"):
         raise TypeError(f"estimator must be an object with fit_predict, not {estimator!r}")
     resamples, generator = as_count(n_resamples, "n_resamples"), as_generator(random_state)
-    data: Any = X if hasattr(X, "shape") else to_array(X, "X")
+    data = _indexable(X, "X")
     if len(data.shape) == 0 or (count := data.shape[0]) == 0:
         raise ValueError(f"X must be a table with at least one row, not of shape {data.shape}")
     model, params = _seeded_copy(estimator, generator)
     whole = as_labelling(model.fit_predict(data) if labels is None else labels, count)
     pairwise = any(_is_pairwise(name, value) for name, value in params.items())
+    graphs = {
+        name: _indexable(graph, name)
+        for name, graph in params.items()
+        if name.endswith("connectivity") and graph is not None and not callable(graph)
+    }
 
     def cluster(rows: Indices) -> Any:
-        for name, graph in params.items():
-            if name.endswith("connectivity") and graph is not None and not callable(graph):
-                model.set_params(**{name: _take(graph, rows, pairwise=True)})
+        for name, graph in graphs.items():
+            model.set_params(**{name: _take(graph, rows, pairwise=True)})
         return model.fit_predict(_take(data, rows, pairwise=pairwise))
 
     samples = bootstrap_samples(count, resamples, generator)
@@ -208,13 +213,17 @@ def _is_pairwise(name: str, value: Any) -> bool:
     return is_precomputed and name.endswith(("metric", "affinity"))
 
 
+def _indexable(value: Any, name: str) -> Any:
+    """A container from which `_take` can pick rows. An array or a data frame stays as it is."""
+    if is_sparse(value):
+        return as_csr(value, name)
+    return value if hasattr(value, "shape") else to_array(value, name)
+
+
 def _take(data: Any, rows: Indices, *, pairwise: bool) -> Any:
     """Some rows of a table, in the same kind of container; or those of a square matrix."""
-    if hasattr(data, "tocsr"):
-        taken = as_csr(data, "X")[rows]
-        return taken[:, rows] if pairwise else taken
     if pairwise:
-        return np.asarray(data)[np.ix_(rows, rows)]
+        return data[rows][:, rows] if is_sparse(data) else np.asarray(data)[np.ix_(rows, rows)]
     if hasattr(data, "take") and not isinstance(data, np.ndarray):
         return data.take(rows)  # Indexing a pandas or Arrow table would pick columns.
     return data[rows]

@@ -87,6 +87,11 @@ def test_given_labels_keep_their_names():
     assert result.jaccard[0] < 0.6 < result.jaccard[1] == 1
 
 
+def test_a_cluster_that_was_never_drawn_gets_no_reading():
+    result = stability(KMeans(3), X, labels=np.arange(150), n_resamples=1)
+    assert str(result).count("in no resample") == np.isnan(result.jaccard).sum() > 0
+
+
 def test_all_noise_has_no_clusters():
     result = stability(DBSCAN(1e-9), X, n_resamples=2)
     assert len(result.jaccard) == 0
