@@ -3,24 +3,22 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from ._core.distance.pairwise import write_condensed
-from ._core.distance.precomputed import Precomputed
 from ._core.distance.source import Source
 from ._core.kmedoids.fasterpam import CHUNK, FasterPam
 from ._core.runtime.parallel import Team
 from ._neighbors.estimator import NeighbourEstimator, training_data
 from ._neighbors.graphs import Graph, require_entries
-from ._utils.config import memory_limit
 from ._utils.float_range import below_one, unshifted
 from ._utils.parallel import teamwork_on_pairs
 from ._utils.sparse_table import as_given
 from ._utils.table import Table, as_weights
 from ._utils.types import Array, Floats, Indices, Metric
 from ._utils.validation import as_choice, as_count, as_generator, as_options
+from .distance._distances import stored_if_room
 from .distance._matrices import Arithmetic
 from .distance._sources import from_data
 from .kmeans._fitting import require_enough_rows, warn_of_empty_clusters
@@ -36,7 +34,7 @@ STORING_COST = 3  # From this many nanoseconds, a distance is quicker to read th
 
 
 class KMedoids(NeighbourEstimator):
-    """Cluster rows around k of themselves, under any metric, by FasterPAM.
+    """Choose k of the rows as the centres of clusters, under any metric, by FasterPAM.
 
     The medoids are chosen so that no swap of one for another row lowers the sum of the distances
     from each row to its nearest medoid. Time is quadratic in n, but no matrix is needed: costly
@@ -138,7 +136,8 @@ class KMedoids(NeighbourEstimator):
         with teamwork_on_pairs(source, PAIR_COST) as team:
             source = _stored_if_costly(team, source)
             results = (_run(team, source, start, weights, rng, most_passes) for _ in range(runs))
-            self.medoid_indices_, labels, loss, self.n_iter_ = min(results, key=lambda run: run[2])
+            best = min(results, key=lambda run: run.loss)
+        self.medoid_indices_, labels, loss, self.n_iter_ = best
         self.inertia_ = unshifted(loss, exponent - weight_shift)
         self._remember_rows(data, options, self.medoid_indices_)
         self.labels_ = labels
@@ -190,7 +189,7 @@ class KMedoids(NeighbourEstimator):
         float
             Minus the weighted sum of the distances from each row to its nearest medoid.
         """
-        distances = self._nearest(X)[1][0]
+        _, (distances, _) = self._nearest(X)
         return -float((distances * _as_sample_weights(sample_weight, len(distances))).sum())
 
 
@@ -201,7 +200,14 @@ def labels_for_each(
     source = from_data(data, metric, options, Arithmetic.DIFFERENCES).source
     with teamwork_on_pairs(source, PAIR_COST) as team:
         source, weights = _stored_if_costly(team, source), np.ones(source.count)
-        return [_run(team, source, k, weights, as_generator(random_state))[1] for k in counts]
+        return [_run(team, source, k, weights, as_generator(random_state)).labels for k in counts]
+
+
+class _Run(NamedTuple):
+    medoids: Indices
+    labels: Indices
+    loss: float
+    passes: int
 
 
 def _run(
@@ -211,22 +217,17 @@ def _run(
     weights: Floats,
     rng: Any,
     most_passes: int = MOST_PASSES,
-) -> tuple[Indices, Indices, float, int]:
-    """The medoids, labels, loss and passes, from some rows or from a number of random ones."""
+) -> _Run:
+    """Search from the rows that `start` lists, or from that number of random ones."""
     medoids = rng.choice(source.count, start, replace=False) if isinstance(start, int) else start
     search = FasterPam(team, source, medoids, weights)
     passes = search.run(rng.permutation(math.ceil(source.count / CHUNK)), most_passes)
-    return *search.result(), passes
+    return _Run(*search.result(), passes)
 
 
 def _stored_if_costly(team: Team, source: Source) -> Source:
     """Every pass needs all the distances, so costly ones are kept if they fit in memory."""
-    pairs = source.count * (source.count - 1) // 2
-    if source.cost < STORING_COST or not 0 < 8 * pairs <= memory_limit():
-        return source
-    matrix = np.empty(pairs)
-    write_condensed(team, source, matrix)
-    return Precomputed(matrix, source.count, np.finfo(float).max)
+    return stored_if_room(team, source) if source.cost >= STORING_COST else source
 
 
 def _as_sample_weights(value: ArrayLike | None, count: int) -> Floats:

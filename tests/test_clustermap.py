@@ -76,6 +76,13 @@ def test_gaps_are_blank_if_the_trees_are_given():
     assert_array_equal(image(picture).get_array().mask, X[fastclust.leaves_list(Z)] > 3)
 
 
+def test_one_limit_of_the_scale_decides_the_other():
+    assert image(clustermap(X, vmin=-2)).get_clim() == (-2, 2)
+    assert image(clustermap(X, vmax=3)).get_clim() == (-3, 3)
+    counts = np.arange(400).reshape(20, 20)
+    assert image(clustermap(counts, vmin=397)).get_clim() == (397, 399)
+
+
 def test_the_scale():
     assert sum(image(clustermap(X + 1)).get_clim()) == 0
     assert image(clustermap(X + 50)).get_clim()[0] > 30

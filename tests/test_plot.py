@@ -81,6 +81,11 @@ def test_condensed_tree(ax, rows):
     assert_allclose([np.ptp(outline.vertices[:, 0]) for outline in outlines], sizes)
 
 
+def test_only_hdbscan_has_a_condensed_tree(ax):
+    with pytest.raises(TypeError, match="HDBSCAN, not fastclust's DBSCAN"):
+        plot.condensed_tree(fastclust.DBSCAN().fit(X), ax=ax)
+
+
 def test_a_single_column_is_drawn_against_the_labels(ax):
     plot.scatter(X[:3, :1], [-1, 0, 5], ax=ax)
     names = {label.get_position()[1]: label.get_text() for label in ax.get_yticklabels()}

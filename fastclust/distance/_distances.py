@@ -9,7 +9,11 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from .._core.arrays.observations import Observations
+from .._core.distance.pairwise import write_condensed
+from .._core.distance.precomputed import Precomputed
 from .._core.distance.source import Source
+from .._core.runtime.parallel import Team
+from .._utils.config import memory_limit
 from .._utils.float_range import unshift
 from .._utils.table import Table
 from .._utils.types import Floats
@@ -55,3 +59,13 @@ def embed_all(tables: Sequence[Table], embed: Embed) -> tuple[Observations, Obse
     """The points of a source's rows and of its columns. With one table they are one object."""
     points = [embed(table) for table in tables]
     return points[0], points[-1]
+
+
+def stored_if_room(team: Team, source: Source) -> Source:
+    """The same distances in a condensed matrix, or the source itself if that would not fit."""
+    pairs = source.count * (source.count - 1) // 2
+    if not 0 < 8 * pairs <= memory_limit():
+        return source
+    matrix = np.empty(pairs)
+    write_condensed(team, source, matrix)
+    return Precomputed(matrix, source.count, sys.float_info.max)

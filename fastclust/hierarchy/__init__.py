@@ -4,7 +4,7 @@ from .._core.clusters.clusters import METHODS as _METHODS
 from ._checks import ClusterWarning as ClusterWarning
 from ._checks import correspond, is_monotonic, is_valid_im, is_valid_linkage, num_obs_linkage
 from ._clustering import AgglomerativeClustering
-from ._cuts import Cut, cut_tree, fcluster, fclusterdata, suggest_cut
+from ._cuts import cut_tree, fcluster, fclusterdata
 from ._dendrogram import dendrogram
 from ._disjoint_set import DisjointSet
 from ._divisive import divisive
@@ -20,6 +20,7 @@ from ._palette import set_link_color_palette
 from ._partitions import is_isomorphic, leaders
 from ._shortcuts import average, centroid, complete, linkage_vector, median, single, ward, weighted
 from ._statistics import cophenet, cophenetic_correlation, inconsistent
+from ._suggestion import Cut, suggest_cut
 
 __all__ = [
     "AgglomerativeClustering",

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -15,8 +15,9 @@ from .._utils.table import Table, as_numbers
 from .._utils.types import Array, Floats, Indices, Metric
 from .._utils.validation import as_choice, as_count
 from ..distance import pdist
+from ..distance._registry import metric_name
 from ..distance._sources import read_data
-from ._input import as_threshold, as_tree, top_height
+from ._input import as_threshold, as_tree
 from ._linkage import tree_of
 from ._statistics import inconsistency_table
 
@@ -78,14 +79,14 @@ def fcluster(
     if criterion.endswith("monocrit"):
         if monocrit is None:
             raise ValueError(f"criterion={criterion!r} needs monocrit")
-        values = by_row(monocrit, "monocrit", (tree.count - 1,))
+        values = as_merge_values(monocrit, "monocrit", (tree.count - 1,))
     elif criterion != "inconsistent":
         values = tree.greatest_below(tree.heights)
     elif R is None:
         table = inconsistency_table(tree, as_count(depth, "depth", least=0, most=np.inf))
         values = tree.greatest_below(table[:, 3])
     else:
-        values = tree.greatest_below(by_row(R, "R", (tree.count - 1, 4))[:, 3])
+        values = tree.greatest_below(as_merge_values(R, "R", (tree.count - 1, 4))[:, 3])
     if criterion.startswith("maxclust"):
         if t >= tree.count:
             return np.arange(1, tree.count + 1, dtype=np.int32)
@@ -99,7 +100,8 @@ def _as_limit(t: Any, criterion: str) -> float:
     return as_count(threshold, "t", most=np.inf) if criterion.startswith("maxclust") else threshold
 
 
-def by_row(value: ArrayLike, name: str, shape: tuple[int, ...]) -> Floats:
+def as_merge_values(value: ArrayLike, name: str, shape: tuple[int, ...]) -> Floats:
+    """Read an argument that has a value, or a row of values, for each merge."""
     array = as_numbers(value, name).astype(np.float64, copy=False)
     if array.shape != shape:
         raise ValueError(f"{name} must have shape {shape} to match Z, not {array.shape}")
@@ -168,7 +170,7 @@ def fclusterdata(
     """
     _as_limit(t, criterion)
     y = Table.of(read_data(X, metric, "X"), "X")
-    if method in GEOMETRIC and metric not in ("euclidean", "precomputed"):
+    if method in GEOMETRIC and metric_name(metric) not in ("euclidean", "precomputed"):
         # As in SciPy, these distances then pass for Euclidean ones.
         y = Table(pdist(X, metric), "X")
     return fcluster(tree_of(y, method, metric), t, criterion, depth, R)
@@ -234,71 +236,3 @@ def _merges_for(tree: Tree, n_clusters: Any) -> int:
     if (k := as_count(n_clusters, "n_clusters")) > tree.count:
         raise ValueError(f"n_clusters is {k}, but there are only {tree.count} observations")
     return tree.count - k
-
-
-class Cut(NamedTuple):
-    """A height at which to cut a tree, and the number of clusters that it gives.
-
-    Attributes
-    ----------
-    threshold : float
-        The height, for ``fcluster(Z, threshold, "distance")``.
-    n_clusters : int
-        The number of clusters under that height.
-
-    See Also
-    --------
-    suggest_cut : Returns a cut.
-
-    Examples
-    --------
-    >>> from fastclust import linkage
-    >>> threshold, n_clusters = suggest_cut(linkage([[0], [1], [10]]))
-    >>> threshold, n_clusters
-    (5.0, 2)
-    """
-
-    threshold: float
-    n_clusters: int
-
-
-def suggest_cut(Z: ArrayLike) -> Cut:
-    """Suggest a cut through the middle of the largest gap between successive merge heights.
-
-    Of equal gaps the highest wins. The gap under the first merge, where each observation is alone,
-    counts only if there is no other.
-
-    Parameters
-    ----------
-    Z : array_like of shape (n - 1, 4)
-        A linkage matrix.
-
-    Returns
-    -------
-    threshold : float
-        For ``fcluster(Z, threshold, "distance")`` and ``dendrogram(Z, cut=threshold)``.
-    n_clusters : int
-        The number of clusters under it.
-
-    See Also
-    --------
-    fcluster : Makes the cut.
-    choose_k : Chooses the number of clusters by their scores.
-
-    Examples
-    --------
-    >>> from fastclust import linkage
-    >>> suggest_cut(linkage([[10], [7], [28], [20], [35]], "complete"))
-    Cut(threshold=20.5, n_clusters=2)
-    """
-    tree = as_tree(Z)
-    top = top_height(tree, "suggest_cut")
-    if top == 0:
-        return Cut(0.0, 1)
-    levels = np.sort(tree.greatest_below(tree.heights))[::-1]
-    if levels[-1] == top:
-        return Cut(top / 2, tree.count)
-    above = int((levels[:-1] - levels[1:]).argmax())
-    high, low = levels[above : above + 2].tolist()
-    middle = low + (high - low) / 2
-    return Cut(middle if middle < high else low, above + 2)

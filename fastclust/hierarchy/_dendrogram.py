@@ -11,11 +11,12 @@ from .._core.dendrogram.tree import Tree
 from .._drawing.canvas import NEUTRAL, axes_to_draw_on, colours_of
 from .._utils.types import Array, Indices
 from .._utils.validation import as_choice, as_count
-from ._cuts import Cut
 from ._input import as_labels, as_threshold, top_height
-from ._layout import SLOT, Layout, shades_of_cut, shades_of_labels
+from ._layout import SLOT, Layout, shades_of_cut
 from ._models import height_between, read_tree_or_model
 from ._palette import link_colours
+from ._partitions import shared_codes
+from ._suggestion import Cut
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -129,14 +130,14 @@ def dendrogram(
     places, heights = layout.corners()
 
     palette = np.array([above_threshold_color, *link_colours()], object)
-    shades = None
+    shades = None  # Each node's place in the palette, if the colours follow a cut or a model.
     if link_color_func is None and cut is not None:
         shades = shades_of_cut(tree, cut)
     elif link_color_func is None and color_threshold is None and clusters is not None:
         values, codes = np.unique(clusters, return_inverse=True)
         above = NEUTRAL if above_threshold_color == "C0" else above_threshold_color
         palette = np.array([above, *colours_of(values)], object)
-        shades = shades_of_labels(tree, codes)
+        shades = shared_codes(tree, codes) + 1
         cut = getattr(Z, "distance_threshold", None)
         if cut is None and -1 not in values:
             cut = height_between(tree, shades, len(values))
@@ -169,8 +170,8 @@ def dendrogram(
         if show_contracted:
             drawing.add_marks(layout.hidden_merges())
         if shades is not None:
-            stems = layout.stems(shades, np.inf if cut is None else cut)
-            drawing.add_lines(stems[0], stems[1], palette[stems[2]])
+            across, up, stem_shades = layout.stems(shades, np.inf if cut is None else cut)
+            drawing.add_lines(across, up, palette[stem_shades])
         if cut is not None:
             drawing.add_cut(cut)
         if not no_labels and (names or leaf_label_func):

@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-import math
-import sys
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._core.distance.pairwise import write_condensed
-from .._core.distance.precomputed import Precomputed
 from .._core.linkage.diana import divide
 from .._core.linkage.relabel import linkage_matrix
 from .._utils import thresholds
-from .._utils.config import memory_limit
 from .._utils.float_range import unshift
 from .._utils.parallel import teamwork_on_pairs
 from .._utils.types import Floats, Metric
 from .._utils.validation import as_options
+from ..distance._distances import stored_if_room
 from ._input import as_distances
 
 if TYPE_CHECKING:
@@ -69,12 +65,9 @@ def divisive(
     source, exponent, _ = as_distances(X, metric, "X", options=options)
     if source.count == 1:
         return np.empty((0, 4))
-    pairs = math.comb(source.count, 2)
     with teamwork_on_pairs(source, SPLIT_COST) as team:
-        if source.cost > thresholds.WORTH_STORING and 8 * pairs <= memory_limit():
-            condensed = np.empty(pairs)
-            write_condensed(team, source, condensed)
-            source = Precomputed(condensed, source.count, sys.float_info.max)
+        if source.cost > thresholds.WORTH_STORING:
+            source = stored_if_room(team, source)
         Z = linkage_matrix(team, *divide(team, source), True)
     unshift(Z[:, 2], exponent)
     return Z

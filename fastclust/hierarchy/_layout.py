@@ -29,9 +29,8 @@ class Layout:
 
         at_leaf = ~self._is_link[self._ends]
         slots = self._slots[self._ends[at_leaf]]
-        self.leaves = np.full(
-            len(self.rows) + 1, 2 * tree.count - 2
-        )  # With no links, this is the root.
+        root = 2 * tree.count - 2  # With no links, it is the only leaf.
+        self.leaves = np.full(len(self.rows) + 1, root)
         self.leaves[slots] = self._ends[at_leaf]
         self.holders = np.full(len(self.leaves), -1)  # The link from which each leaf hangs.
         self.holders[slots] = at_leaf.nonzero()[0]
@@ -76,10 +75,3 @@ def shades_of_cut(tree: Tree, height: float) -> Indices:
     shades: Indices = (labels_by_descent(tree, joined) - 1) % len(link_colours()) + 1
     shades[tree.count :][~joined] = 0
     return shades
-
-
-def shades_of_labels(tree: Tree, codes: Indices) -> Indices:
-    """For each node, one more than the code that all of its leaves share, or else 0."""
-    in_order, starts = codes[tree.leaves()], tree.starts()
-    changes = np.append(0, np.cumsum(in_order[1:] != in_order[:-1]))
-    return np.where(changes[starts] == changes[starts + tree.sizes - 1], in_order[starts] + 1, 0)

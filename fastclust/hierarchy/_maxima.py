@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from .._utils.types import Floats
 from .._utils.validation import as_count
-from ._cuts import by_row
+from ._cuts import as_merge_values
 from ._input import as_tree
 
 if TYPE_CHECKING:
@@ -101,4 +101,4 @@ def maxRstat(Z: ArrayLike, R: ArrayLike, i: int) -> Floats:
     if not isinstance(i, Integral):
         raise TypeError(f"i must be an integer, not {i!r}")
     column = as_count(i, "i", least=0, most=3)
-    return tree.greatest_below(by_row(R, "R", (tree.count - 1, 4))[:, column])
+    return tree.greatest_below(as_merge_values(R, "R", (tree.count - 1, 4))[:, column])

@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .._utils.containers import to_array
+from .._core.dendrogram.tree import Tree
 from .._utils.types import Array, Indices
+from ..metrics._contingency import Contingency
+from ..metrics._labels import as_labelling
 from ._input import as_tree
 
 if TYPE_CHECKING:
@@ -41,19 +43,16 @@ def leaders(Z: ArrayLike, T: ArrayLike) -> tuple[Array, Array]:
     >>> leaders([[0, 1, 3, 2], [2, 3, 5, 3]], [7, 7, 9])
     (array([2, 3], dtype=int32), array([9, 7]))
     """
-    tree, (labels, codes) = as_tree(Z), _distinct(T, "T")
-    if len(codes) != tree.count:
-        raise ValueError(f"T has {len(codes)} labels, but Z has {tree.count} observations")
-    # The leaves of a node are adjacent, so it is pure if the label never changes among them.
-    codes, starts = codes[tree.leaves()], tree.starts()
-    changes = np.append(0, np.cumsum(codes[1:] != codes[:-1]))
-    pure = changes[starts] == changes[starts + tree.sizes - 1]
+    tree = as_tree(Z)
+    codes, _, labels = as_labelling(T, tree.count, name="T")
+    shared, starts = shared_codes(tree, codes), tree.starts()
+    pure = shared >= 0
     # SciPy lists the children of the mixed nodes in postorder: by last leaf, and then by size.
     mixed = np.flatnonzero(~pure)
     mixed = mixed[np.lexsort([tree.sizes[mixed], (starts + tree.sizes)[mixed]])]
     nodes = np.append(tree.children[mixed - tree.count], len(pure) - 1)
     nodes = nodes[pure[nodes]]
-    found = codes[starts[nodes]]
+    found = shared[nodes]
     if len(nodes) > len(labels):
         split = labels[np.bincount(found).argmax()]
         raise ValueError(f"T is not a cut of Z, because cluster {split} is not one whole subtree")
@@ -82,17 +81,13 @@ def is_isomorphic(T1: ArrayLike, T2: ArrayLike) -> bool:
     >>> is_isomorphic([1, 1, 2], [5, 5, 0]), is_isomorphic([1, 1, 2], [5, 0, 0])
     (True, False)
     """
-    (names, first), (other_names, second) = _distinct(T1, "T1"), _distinct(T2, "T2")
-    if len(first) != len(second):
-        raise ValueError(f"T1 has {len(first)} labels, but T2 has {len(second)}")
-    renamed = np.empty(len(names), np.intp)
-    renamed[first] = second
-    return len(names) == len(other_names) and np.array_equal(renamed[first], second)
+    first = as_labelling(T1, None, name="T1")
+    return Contingency.of(first, as_labelling(T2, len(first.codes), name="T2")).is_perfect()
 
 
-def _distinct(value: ArrayLike, name: str) -> tuple[Array, Indices]:
-    """The distinct labels, and the place of each observation's label among them."""
-    labels = to_array(value, name)
-    if labels.ndim != 1:
-        raise ValueError(f"{name} must be a 1-D array of labels, not of shape {labels.shape}")
-    return np.unique(labels, return_inverse=True)
+def shared_codes(tree: Tree, codes: Indices) -> Indices:
+    """For each node, the code that all of its leaves have, or -1 if they differ."""
+    # The leaves of a node are adjacent, so it is enough that the code never changes among them.
+    in_order, starts = codes[tree.leaves()], tree.starts()
+    changes = np.append(0, np.cumsum(in_order[1:] != in_order[:-1]))
+    return np.where(changes[starts] == changes[starts + tree.sizes - 1], in_order[starts], -1)

@@ -22,7 +22,8 @@ REAL_METRICS = {
 BOOLEAN_METRICS = {"dice", "jaccard", "rogerstanimoto", "russellrao", "sokalsneath", "yule"}
 SKLEARN_SYNONYMS = ("l1", "l2", "manhattan")
 SPARSE_METRICS = ("cityblock", "cosine", "euclidean", *SKLEARN_SYNONYMS)
-NOT_IN_SKLEARN = ("jensenshannon", "mahalanobis", "seuclidean")  # Or only with their options.
+# scikit-learn lacks the first of these, and takes the other two only with their options.
+NOT_IN_SKLEARN = ("jensenshannon", "mahalanobis", "seuclidean")
 
 
 def plain_array(value: Any) -> Array:

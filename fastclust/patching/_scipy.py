@@ -119,6 +119,7 @@ def _dendrogram(Z: Any, *args: Any, **kwargs: Any) -> dict[str, Any]:
 
 
 def _rows(X: Any, partners: float) -> Array:
+    """Rows that are each compared with this many others, if that is enough work to gain."""
     require(np.size(X) * partners >= LEAST_WORK, "the input is too small to gain")
     return finite_array(X)
 

@@ -16,7 +16,6 @@ import numpy as np
 from .. import hierarchy
 from .._neighbors.spanning_tree import spanning_tree
 from .._utils.config import jobs
-from .._utils.float_range import unshift
 from .._utils.parallel import teamwork_on_pairs
 from .._utils.sparse_table import is_sparse
 from .._utils.types import Array, Floats, Indices
@@ -65,11 +64,11 @@ def _prim_edges(
     """
     from scipy.sparse import coo_array, csgraph
 
-    source, exponent, _ = from_data(read_data(rows, metric, "X"), metric, options, Arithmetic.ORDER)
+    distances = from_data(read_data(rows, metric, "X"), metric, options, Arithmetic.ORDER)
+    source = distances.source
     with teamwork_on_pairs(source) as team:
         ends, lengths = spanning_tree(team, source.reduced(), min_samples)
-    source.restore(lengths)
-    unshift(lengths, exponent)
+    distances.restore(lengths)
     graph = coo_array((np.ones(len(ends)), ends.T), shape=(source.count,) * 2)
     parents = csgraph.breadth_first_order(graph, 0, directed=False)[1]
     first, second = ends.T

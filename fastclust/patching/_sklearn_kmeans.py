@@ -20,7 +20,9 @@ from ._inputs import finite_array
 from ._targets import Target, find_displaced, require
 
 MODULE = "sklearn.cluster._kmeans"
-FARTHEST_MEAN = 1e3  # A squared mean of more variances than this would spoil their estimate.
+# The variance is found as the mean square less the squared mean. That loses too many digits if the
+# squared mean is over this many times the variance.
+FARTHEST_MEAN = 1e3
 
 
 def _seeds(

@@ -42,7 +42,8 @@ def legend_names(labelling: Labelling) -> list[str]:
 def _slots(sizes: Indices, least_share: float) -> Floats:
     """The room for each cluster: its size and a gap, or if possible `least_share` of the total."""
     slots: Floats = np.add(sizes, CLUSTER_GAP * sizes.mean())
-    # If the j smallest get the least share, the others fill the rest. The greatest total is right.
+    # If the j smallest clusters get the least share, the others must fit in the rest. Each j gives
+    # a lower bound on the total room, and the greatest of those bounds is the total.
     others, rest = np.sort(slots)[::-1].cumsum()[::-1], 1 - least_share * np.arange(len(slots))
     return slots.clip(least_share * (others / rest).max()) if rest[-1] > least_share else slots
 

@@ -17,7 +17,8 @@ from .._drawing.dendrogram import Drawing
 from .._drawing.margins import legend_style
 from .._drawing.ticks import POINTS_PER_INCH, SPARSE_FONT, label_slots
 from .._utils.types import Array, Floats, Indices
-from ..hierarchy._layout import SLOT, Layout, shades_of_labels
+from ..hierarchy._layout import SLOT, Layout
+from ..hierarchy._partitions import shared_codes
 from ..metrics._labels import Labelling
 from ._clusters import MAX_LEGEND_ENTRIES, legend_names
 
@@ -122,7 +123,7 @@ def _draw_tree(ax: Axes, orientation: str, tree: Tree, codes: Indices, colours: 
     heights[:, ::3] *= is_wide[tree.children[layout.rows]]
     links = tree.count + layout.rows
     shown = is_wide[links]
-    shades = np.array([NEUTRAL, *colours])[shades_of_labels(tree, codes)[links[shown]]]
+    shades = np.array([NEUTRAL, *colours])[shared_codes(tree, codes)[links[shown]] + 1]
     drawing = Drawing(ax, orientation, tree.count, 1, float(tree.heights.max(initial=0)))
     drawing.add_lines(places[shown] / SLOT, heights[shown], shades, NEUTRAL)
 
@@ -145,19 +146,26 @@ def _draw_values(
     axes: dict[str, Axes], bands: Floats, shape: tuple[int, ...], style: dict[str, Any]
 ) -> None:
     finite = bands[np.isfinite(bands)] if np.isfinite(bands).any() else np.zeros(1)
-    low, high = np.quantile(finite, [CLIPPED, 1 - CLIPPED], method="nearest")
-    low, high = (low, high) if low < high else (finite.min(), finite.max())
-    defaults: dict[str, Any] = {"aspect": "auto", "extent": (0, shape[1], shape[0], 0)}
+    defaults = {} if "norm" in style else _scale(finite, style.get("vmin"), style.get("vmax"))
+    defaults |= {"aspect": "auto", "extent": (0, shape[1], shape[0], 0)}
     defaults["interpolation"] = "nearest"  # Smoothing would blur the borders between columns.
-    if "norm" not in style and style.get("vmin", low) < 0 < style.get("vmax", high):
-        defaults |= {"cmap": "RdBu_r", "vmin": min(low, -high), "vmax": max(high, -low)}
-    elif "norm" not in style:
-        defaults |= {"vmin": low, "vmax": high}
     image = axes["heatmap"].imshow(bands, **defaults | style)
     under, over = finite.min() < image.norm.vmin, finite.max() > image.norm.vmax
     extend = ("neither", "min", "max", "both")[int(under) + 2 * int(over)]
     axes["heatmap"].figure.colorbar(image, axes["scale"], extend=extend)
     axes["scale"].tick_params(labelsize=SPARSE_FONT)
+
+
+def _scale(values: Floats, vmin: float | None, vmax: float | None) -> dict[str, Any]:
+    """Default limits that suit any that the user gave. A scale that spans zero is centred on it."""
+    values = values.clip(-np.inf if vmin is None else vmin, vmax)
+    low, high = np.quantile(values, [CLIPPED, 1 - CLIPPED], method="nearest")
+    low, high = (low, high) if low < high else (values.min(), values.max())
+    low, high = low if vmin is None else vmin, high if vmax is None else vmax
+    if not low < 0 < high:
+        return {"vmin": low, "vmax": high}
+    reach = abs(vmin or vmax or max(-low, high))
+    return {"cmap": "RdBu_r", "vmin": -reach, "vmax": reach}
 
 
 def _add_legend(

@@ -8,15 +8,15 @@ import numpy as np
 
 from .._drawing.canvas import NEUTRAL, axes_to_draw_on, colour
 from .._utils.types import Floats, Indices
+from ..density import HDBSCAN
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from ..density import HDBSCAN
-
 MAX_STEPS = 200  # More steps in the outline of one cluster would not be visible.
 MAX_NUMBERS = 100  # More numbers than this would hide the tree.
-FEW_NUMBERS, LARGE_FONT, SMALL_FONT = 20, 9, 6  # More numbers than these few get the small font.
+FEW_NUMBERS = 20  # More numbers than this are written in the small font.
+LARGE_FONT, SMALL_FONT = 9, 6
 DIGIT_WIDTH, LINE_HEIGHT = 0.75, 1.2  # The room for a digit, in units of its font size.
 HEADROOM = 1.05  # The axis extends 5% beyond the last finite level.
 
@@ -52,6 +52,9 @@ def condensed_tree(model: HDBSCAN, *, ax: Axes | None = None) -> Axes:
     >>> condensed_tree(model, ax=Figure().subplots()).get_ylabel()
     'λ = 1 / distance'
     """
+    if not isinstance(model, HDBSCAN):
+        kind = f"{type(model).__module__.partition('.')[0]}'s {type(model).__name__}"
+        raise TypeError(f"model must be a fitted fastclust.HDBSCAN, not {kind}")
     model._require_fitted()
     ax = axes_to_draw_on(ax)
     from matplotlib.collections import LineCollection, PolyCollection
@@ -73,10 +76,11 @@ def condensed_tree(model: HDBSCAN, *, ax: Axes | None = None) -> Axes:
     order = np.lexsort((levels, parents))
     outlines = []
     for cluster, own in enumerate(np.split(order, np.cumsum(np.bincount(parents))[:-1])):
-        left = sizes[cluster] - np.cumsum(records["child_size"][own]) + records["child_size"][own]
+        leaving = records["child_size"][own]
+        remaining = sizes[cluster] - np.cumsum(leaving) + leaving
         steps = np.linspace(0, len(own) - 1, min(len(own), MAX_STEPS)).astype(int)
         y = np.append(births[cluster], levels[own[steps]]).repeat(2)[1:-1]
-        half = left[steps].repeat(2) / 2
+        half = remaining[steps].repeat(2) / 2
         outlines.append(
             np.column_stack([middles[cluster] + np.r_[half, -half[::-1]], np.r_[y, y[::-1]]])
         )

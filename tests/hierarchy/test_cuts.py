@@ -7,6 +7,7 @@ import fastclust
 
 from ..datasets import noise, wholesale
 from ..oracles import same_partition
+from .test_scale import with_peak
 from .trees import STUDENTS, UNTIED, each_tree, ladder
 
 
@@ -53,6 +54,12 @@ def test_fcluster_by_own_criterion(Z):
 def test_fclusterdata(options):
     X = noise(50, 3)
     assert_array_equal(fastclust.fclusterdata(X, **options), hierarchy.fclusterdata(X, **options))
+
+
+def test_fclusterdata_stores_no_matrix_under_another_name_for_euclidean():
+    X = noise(4000, 2)
+    _, peak = with_peak(lambda: fastclust.fclusterdata(X, 3, "maxclust", "l2", method="ward"))
+    assert peak < len(X) ** 2
 
 
 @pytest.mark.parametrize(

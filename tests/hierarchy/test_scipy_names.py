@@ -63,6 +63,12 @@ def test_leaders(Z, k):
         assert_array_equal(found, expected, strict=True)
 
 
+def test_the_column_from_cut_tree_serves_as_labels():
+    labels = ours.cut_tree(TREE, 2)
+    assert_array_equal(ours.leaders(TREE, labels), [[2, 3], [1, 0]])
+    assert ours.is_isomorphic(labels, ["b", "b", "a"])
+
+
 @each_tree
 def test_nodes(Z):
     def fields(node):
@@ -121,9 +127,9 @@ TREE = [[0, 1, 3, 2], [2, 3, 5, 3]]
     ("name", "arguments", "message"),
     [
         ("leaders", (TREE, [1, 2, 1]), "cluster 1 is not one whole subtree"),
-        ("leaders", (TREE, [1, 2]), "T has 2 labels"),
-        ("is_isomorphic", ([1], [1, 2]), "T2 has 2"),
-        ("is_isomorphic", ([[1]], [1]), "T1 must be a 1-D"),
+        ("leaders", (TREE, [1, 2]), "T must have one value for each of the 3 rows"),
+        ("is_isomorphic", ([1], [1, 2]), "T2 must have one value for each of the 1 rows"),
+        ("is_isomorphic", ([1, None], [1, 2]), "T1 has None for row 1"),
         ("maxRstat", (TREE, np.ones((2, 4)), 4), "i must be at most 3"),
         ("maxRstat", (TREE, np.ones((2, 4)), 1.0), "i must be an integer"),
         ("maxinconsts", (TREE, np.ones((3, 4))), "R must have shape"),
