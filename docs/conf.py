@@ -4,6 +4,7 @@ The source folder is the top of the repository, so a link between two Markdown f
 the site and in a checkout. The README is the front page.
 """
 
+import re
 from pathlib import Path
 
 import fastclust
@@ -40,8 +41,11 @@ smartquotes = False  # A reader must be able to copy "ward" or --report from a s
 default_role = "py:obj"  # In a docstring, a name in backquotes links to its page.
 autodoc_typehints = "none"  # The docstrings give the types in words.
 numpydoc_show_class_members = False  # The template of a class lists its methods in full.
-# Where file names ignore case, the function and the class DBSCAN would share a page.
-autosummary_filename_map = {"fastclust.dbscan": "fastclust.dbscan-function"}
+# Where file names ignore case, each of these functions would share a page with a class.
+autosummary_filename_map = {
+    f"fastclust.{name}": f"fastclust.{name}-function"
+    for name in ["dbscan", "plot.clustermap", "stability"]
+}
 
 html_theme = "furo"
 html_title = f"fastclust {release}"
@@ -63,6 +67,21 @@ def skip_tuple_field(app, what, name, member, skip, options):
     return (member.__doc__ or "").startswith("Alias for field number") or None
 
 
+def escape_initials(app, what, name, member, options, lines):
+    """Keep a reference that starts with an author's initial from becoming a lettered list."""
+    lines[:] = [re.sub(r"^([A-Z])\. ", r"\1\\. ", line) for line in lines]
+
+
+def link_to_top_level(app, env, node, text):
+    """Let a docstring in a subpackage link to `linkage`, whose page is `fastclust.linkage`."""
+    target = f"fastclust.{node['reftarget']}"
+    return env.domains["py"].resolve_xref(
+        env, node["refdoc"], app.builder, "obj", target, node, text
+    )
+
+
 def setup(app):
+    app.connect("autodoc-process-docstring", escape_initials)
     app.connect("autodoc-skip-member", skip_tuple_field)
+    app.connect("missing-reference", link_to_top_level)
     app.connect("source-read", add_contents)
