@@ -3,11 +3,20 @@
 cimport cython
 from cpython.exc cimport PyErr_CheckSignals
 
+from fastclust._core.runtime.arena cimport Arena
 from fastclust._core.runtime.strided cimport require_shape, strided
 
 import numpy as np
 
 ENTRY = np.dtype([("column", np.intp), ("value", np.float64)], align=True)
+
+cdef enum:
+    ENTRIES_PER_CHECK = 1 << 20  # A loop checks for Ctrl-C once in this many entries.
+
+# The entries that a group of rows has in one column. They are summed as differences from the first,
+# so a column far from zero keeps its digits.
+cdef struct Tally:
+    double first, weight, total
 
 
 @cython.final
@@ -22,16 +31,18 @@ cdef class SparseRows:
     ndim = 2
 
     def __init__(self, starts, columns, values, index width):
-        self.starts, self.entries = np.array(starts, np.intp), np.empty(len(columns), ENTRY)
-        self.entries["column"], self.entries["value"] = columns, values
-        self.count, self.width = len(starts) - 1, width
+        require_shape(values, (len(columns),))
+        entries = np.empty(len(columns), ENTRY)
+        for start in range(0, len(columns), ENTRIES_PER_CHECK):
+            part = slice(start, start + ENTRIES_PER_CHECK)
+            entries["column"][part], entries["value"][part] = columns[part], values[part]
+            PyErr_CheckSignals()
+        adopt(self, np.array(starts, np.intp), entries, width)
         self.dtype = np.dtype(np.float32 if values.dtype == np.float32 else np.float64)
         if self.count < 0 or (self.starts[0], self.starts[self.count]) != (0, self.size):
             raise ValueError("the rows must start at 0, and end at the number of entries")
         if (self.starts[1:] < self.starts[:self.count]).any():
             raise ValueError("the starts of the rows must ascend")
-        self.start_data = <const index*>strided(self.starts).data
-        self.entry_data = <const Entry*>strided(self.entries).data
         cdef index i, previous
         cdef Entry entry
         for i in range(self.count):
@@ -74,7 +85,9 @@ cdef class SparseRows:
         return SparseRows(starts, entries["column"], values, self.width)
 
     def take(self, ids, axis):
-        return self[ids] if axis == 0 else self.transposed()[ids].transposed()
+        if axis != 0:
+            raise ValueError("only the rows of a sparse table can be taken")
+        return self[ids]
 
     def __array__(self, dtype=None, copy=None):
         raise TypeError("this step needs dense data, and sparse rows are never made dense")
@@ -129,46 +142,41 @@ cdef class SparseRows:
         return SparseRows(starts, entries["column"], entries["value"], self.width)
 
     def transposed(self):
-        return self.group_means(np.arange(self.width), np.ones(self.width), self.width)
+        return transpose(self.start_data, self.entry_data, self.count, self.width)
 
     def group_means(self, const index[::1] groups, const double[::1] weights, index count):
-        """For a transposed table: the weighted mean of each of `count` groups of the original rows.
-
-        This is a counting sort, in which the entries of one group and column meet. They are summed
-        as differences from the first, so a column far from zero keeps its digits.
-        """
+        """For a transposed table: the weighted mean of each of `count` groups of original rows."""
         require_shape(groups.base, (self.width,))
         require_shape(weights.base, (self.width,))
         cdef const double[::1] masses = np.bincount(groups, weights, count).astype(float)
-        cdef index[::1] starts = np.zeros(masses.shape[0] + 1, np.intp)
-        cdef index[::1] latest = np.full(masses.shape[0], -1, np.intp), ends
-        cdef index i, group, at
+        cdef Arena arena = Arena()
+        cdef Tally* tallies = <Tally*>arena.doubles_of(3 * masses.shape[0], 0)
+        # The means are listed by column first, with a group in the place of each entry's column.
+        cdef Entry* means = <Entry*>arena.take(self.size * sizeof(Entry))
+        cdef index* starts = arena.indices_of(self.count + 1, 0)
+        cdef index listed = 0, i, at, group
         cdef Entry entry
+        cdef Tally* tally
         with nogil:
             for i in range(self.count):
-                for entry in self.entry_data[self.start_data[i]:self.start_data[i + 1]]:
+                for at in range(self.start_data[i], self.start_data[i + 1]):
+                    allow_interrupt(at)
+                    entry = self.entry_data[at]
                     if weights[entry.column]:
-                        group = groups[entry.column]
-                        starts[group + 1] += latest[group] != i
-                        latest[group] = i
-        starts = starts.base.cumsum()
-        ends, latest[:] = starts.base - 1, -1
-        cdef index[::1] columns = np.empty(starts[masses.shape[0]], np.intp)
-        cdef double[::1] anchors = np.empty(len(columns))
-        cdef double[::1] sums = np.zeros(len(columns)), seen = np.zeros(len(columns))
-        with nogil:
-            for i in range(self.count):
-                for entry in self.entry_data[self.start_data[i]:self.start_data[i + 1]]:
-                    if weights[entry.column]:
-                        group = groups[entry.column]
-                        at = ends[group] = ends[group] + (latest[group] != i)
-                        anchors[at] = anchors[at] if latest[group] == i else entry.value
-                        columns[at] = latest[group] = i
-                        seen[at] += weights[entry.column]
-                        sums[at] += weights[entry.column] * (entry.value - anchors[at])
-        shares = seen.base / masses.base.repeat(np.diff(starts))
-        means = anchors.base + sums.base / seen.base
-        return SparseRows(starts.base, columns.base, means * shares, self.count)
+                        tally = tallies + groups[entry.column]
+                        if tally.weight == 0:
+                            tally.first, means[listed].column = entry.value, groups[entry.column]
+                            listed += 1
+                        tally.weight += weights[entry.column]
+                        tally.total += weights[entry.column] * (entry.value - tally.first)
+                for at in range(starts[i], listed):
+                    group = means[at].column
+                    tally = tallies + group
+                    means[at].value = ((tally.first + tally.total / tally.weight)
+                                       * (tally.weight / masses[group]))
+                    tally.weight = tally.total = 0
+                starts[i + 1] = listed
+        return transpose(starts, means, self.count, masses.shape[0])
 
     def firsts(self):
         """For each row, the first row that equals it."""
@@ -180,3 +188,41 @@ cdef class SparseRows:
             row = self.row(i)
             firsts[i] = seen.setdefault((<const char*>row.entries)[:row.count * sizeof(Entry)], i)
         return firsts.base
+
+
+cdef SparseRows adopt(SparseRows rows, starts, entries, index width):
+    """Give a table its arrays, which are neither copied nor checked."""
+    rows.starts, rows.entries, rows.count, rows.width = starts, entries, len(starts) - 1, width
+    rows.start_data = <const index*>strided(starts).data
+    rows.entry_data = <const Entry*>strided(entries).data
+    rows.dtype = np.dtype(np.float64)
+    return rows
+
+
+cdef SparseRows transpose(const index* starts, const Entry* entries, index count, index width):
+    """The columns of `count` rows, by a counting sort. A row's entries may be in any order."""
+    cdef index[::1] places = np.zeros(width + 1, np.intp)
+    transposed = np.empty(starts[count], ENTRY)
+    cdef Entry* out = <Entry*>strided(transposed).data
+    cdef index i, at
+    with nogil:
+        for at in range(starts[count]):
+            allow_interrupt(at)
+            places[entries[at].column + 1] += 1
+            out[at].column = 0  # Otherwise the sort would take all its page faults in one step.
+    places = places.base.cumsum()
+    columns = adopt(SparseRows.__new__(SparseRows), places.base.copy(), transposed, count)
+    with nogil:
+        for i in range(count):
+            for at in range(starts[i], starts[i + 1]):
+                allow_interrupt(at)
+                out[places[entries[at].column]] = Entry(i, entries[at].value)
+                places[entries[at].column] += 1
+    return columns
+
+
+cdef inline int allow_interrupt(index at) except -1 nogil:
+    if (at + 1) % ENTRIES_PER_CHECK == 0:
+        with gil:
+            PyErr_CheckSignals()
+    return 0
