@@ -18,6 +18,7 @@ from .._utils.float_range import SAFE_HIGH, below_one
 from .._utils.mixed_table import aligned_column
 from .._utils.table import Table, as_numbers, as_weights
 from .._utils.types import Floats
+from ._bits import EXACT_INTEGERS
 from ._distances import Distances
 from ._gaps import category_coder, gapped_distances
 
@@ -32,6 +33,8 @@ def gower(
     nominal = set() if categorical is None else set(_positions(categorical, "categorical", known))
     kept, coders = np.flatnonzero(weights), {}
     for j in kept.tolist():
+        if j in nominal and known.coding[j].kind == "numbers":
+            _require_exact_codes(known, j)
         span = _range(tables, j) if spans is None else spans[j]
         coders[j] = _coder(known.values[:, j], known.coding[j].kind, span, nominal=j in nominal)
 
@@ -40,6 +43,14 @@ def gower(
         return as_points(np.stack(columns, axis=1))
 
     return gapped_distances("gower", tables, encode, below_one(weights[kept])[0], kept)
+
+
+def _require_exact_codes(table: Table, j: int) -> None:
+    if (np.abs(table.values[:, j]) >= EXACT_INTEGERS).any():
+        raise ValueError(
+            f"{table.column_label(j)} has codes of 2**53 or more, which float64 cannot tell apart; "
+            "give them as text or as categories"
+        )
 
 
 def _coder(known: Floats, kind: str, span: float, *, nominal: bool) -> Callable[[Floats], Floats]:

@@ -195,3 +195,10 @@ def test_a_series_of_weights_is_matched_by_name():
 def test_a_number_beyond_float64_names_its_column(number):
     with pytest.raises(ValueError, match="column 1 of X has a number that float64 cannot hold"):
         fastclust.pdist([["a", number], ["b", 2]], "gower")
+
+
+def test_codes_that_float64_would_confuse_are_refused():
+    codes = pd.DataFrame({"id": [2**60, 2**60 + 1]})
+    with pytest.raises(ValueError, match=r"column 'id' of X has codes of 2\*\*53 or more"):
+        fastclust.pdist(codes, "gower", categorical=["id"])
+    assert fastclust.pdist(codes.astype("category"), "gower", categorical=["id"]) == 1
