@@ -51,28 +51,27 @@ cdef class Encoded(Points):
         cdef index groups = (count + 63) // 64  # The words that hold a bit for each column.
         self.metric.formula, self.metric.parameter = FORMULAS[kernel], count
         self.columns, self.refuse = count, refuse
-        # `lines` words of each row are packed, and each costs as much as `per_word` squares.
-        cdef index lines = count, per_word = 1
+        cdef index packed_words = count, word_cost = 1
         if kernel in BOOLEAN:
-            self.words = lines = groups
-            per_word = 1 if weights is None else WEIGHTED_WORD_COST
+            self.words = packed_words = groups
+            word_cost = 1 if weights is None else WEIGHTED_WORD_COST
         elif self.metric.formula == NAN_CORRELATION:  # The values for `settle` come last.
-            lines, self.first_counted = count + groups, count
-            self.words = lines + count
+            packed_words, self.first_counted = count + groups, count
+            self.words = packed_words + count
         elif self.metric.formula in (PLANES, NAN_PLANES):
-            self.words = self.first_counted = lines = round_up(columns.width // 2, groups)
+            self.words = self.first_counted = packed_words = round_up(columns.width // 2, groups)
         else:
             self.words = self.first_counted = count
-            weights, per_word = np.ones(count) if weights is None else weights, GAPPED_WORD_COST
+            weights, word_cost = np.ones(count) if weights is None else weights, GAPPED_WORD_COST
         if weights is not None:
             self.weights = np.array(weights, np.float64)
             require_shape(self.weights, (count,))
             self.metric.weights = <const double*>strided(self.weights).data
         if self.metric.formula == NAN_EUCLIDEAN:  # This is summed in the kernel's order.
             self.metric.parameter = self.weights.cumsum()[count - 1]
-        self.point_bytes = lines * sizeof(uint64_t)
+        self.point_bytes = packed_words * sizeof(uint64_t)
         self.set_points(rows, columns)
-        self.set_cost(per_word * lines / <double>self.width)
+        self.set_cost(word_cost * packed_words / <double>self.width)
 
     cdef int set_points(self, Observations rows, Observations columns) except -1:
         for points in rows, columns:
@@ -145,7 +144,8 @@ cdef class Encoded(Points):
                                           self.columns)
         elif self.metric.formula == GOWER:  # Two rows that share only False values are alike.
             for k in range(self.columns):
-                distance = distance if isnan(x[k]) or isnan(y[k]) else 0
+                if not (isnan(x[k]) or isnan(y[k])):
+                    return 0
         if distance < 0:
             with gil:
                 self.refuse(array_row(&self.rows.reader, row),

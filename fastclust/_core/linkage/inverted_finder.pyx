@@ -25,6 +25,7 @@ cdef struct Node:  # The extremes over the live clusters under a node.
 
 cdef struct Search:
     index own
+    Row row  # The shared part of its centroid.
     const Summary* summary
     double* products  # For each slot, the product of its shared part with that of `own`.
     Least best
@@ -60,7 +61,7 @@ cdef class InvertedFinder(Finder):
             self.fit(node)
 
     cdef int nearest(self, index a, Least* found, int worker) except -1 nogil:
-        cdef Search search = Search(a, self.centroids.summaries + a,
+        cdef Search search = Search(a, self.centroids.row(a), self.centroids.summaries + a,
                                     self.products + worker * self.count, Least(-1, INF), 0)
         self.add_products(&search)
         self.offer_positive(&search, worker)
@@ -72,11 +73,10 @@ cdef class InvertedFinder(Finder):
         return self.team.check(worker)
 
     cdef void add_products(self, Search* search) noexcept nogil:
-        cdef Row row = self.centroids.row(search.own)
         cdef double* products = search.products
         cdef Postings postings
         cdef Entry entry
-        for entry in row.entries[:row.count]:
+        for entry in search.row.entries[:search.row.count]:
             postings = self.centroids.postings[entry.column]
             search.work += postings.count
             for i in range(postings.count):
@@ -88,13 +88,12 @@ cdef class InvertedFinder(Finder):
         The tree's bounds hold for all the others. A cluster that is offered again, with a product
         of zero, then seems further than it is, which does no harm.
         """
-        cdef Row row = self.centroids.row(search.own)
         cdef double* products = search.products
         cdef double product
         cdef Postings postings
         cdef Entry entry
         cdef int b
-        for entry in row.entries[:row.count]:
+        for entry in search.row.entries[:search.row.count]:
             postings = self.centroids.postings[entry.column]
             for b in postings.slots[:postings.count]:
                 product = products[b]
@@ -104,14 +103,12 @@ cdef class InvertedFinder(Finder):
         return 0
 
     cdef void clear_products(self, Search* search) noexcept nogil:
-        cdef Row row = self.centroids.row(search.own)
-        cdef Postings postings
-        cdef Entry entry
-        cdef int b
-        for entry in row.entries[:row.count]:
-            postings = self.centroids.postings[entry.column]
-            for b in postings.slots[:postings.count]:
-                search.products[b] = 0
+        """Set the negative products back to zero too."""
+        cdef const Postings* postings
+        for k in range(search.row.count):
+            postings = self.centroids.postings + search.row.entries[k].column
+            for i in range(postings.count):
+                search.products[postings.slots[i]] = 0
 
     cdef inline bint may_be_nearer(self, const Search* search, index b,
                                    double product) noexcept nogil:
@@ -126,7 +123,7 @@ cdef class InvertedFinder(Finder):
         return self.centroids.scale * square < search.best.value
 
     cdef int offer(self, Search* search, index b, double product, int worker) except -1 nogil:
-        cdef index a = search.own, terms = self.centroids.row(a).count + self.centroids.dense_width
+        cdef index a = search.own, terms = search.row.count + self.centroids.dense_width
         if a == b:
             return 0
         for k in range(self.centroids.dense_width):
