@@ -9,7 +9,7 @@ from typing import NoReturn
 from .._version import __version__
 from ..segmentation._choosing.methods import METHODS
 from ..segmentation._encoding.recipe import FILLS, SCALES
-from ..segmentation._reading.learning import TYPES
+from ..segmentation._reading.given_types import TYPES
 from ._run import add_run_arguments
 
 

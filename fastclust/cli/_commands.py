@@ -141,7 +141,8 @@ def _summary(model: Segmentation) -> dict[str, Any]:
 def _findings(result: Prediction) -> dict[str, Any]:
     arrays = "labels", "outliers", "shares", "fitted_shares"
     findings = {name: getattr(result, name).tolist() for name in arrays}
-    findings |= {name: getattr(result, name) for name in ("names", "far", "filled", "unseen")}
+    counts = "far", "filled", "unseen", "later"
+    findings |= {name: getattr(result, name) for name in ("names", *counts)}
     if result.rolled_up is not None:
         findings["customers"] = list(map(str, result.rolled_up.index))
     return findings

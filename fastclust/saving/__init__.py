@@ -15,12 +15,13 @@ __all__ = ["load", "save"]
 def save(model: Estimator | Segmentation, path: PathName) -> None:
     """Write a fitted model to one file, which replaces `path` only once it is complete.
 
-    Every model but a bare `KMeans` holds rows that it was fitted on, so guard it like the data.
+    Every model but `KMeans` and `FeatureAgglomeration` holds rows that it was fitted on, so guard
+    the file like the data.
 
     Parameters
     ----------
-    model : Segmentation, KMeans, AgglomerativeClustering, DBSCAN or HDBSCAN
-        The fitted model.
+    model : Segmentation or estimator
+        The result of `segment`, or a fitted estimator of `fastclust`, such as `KMeans`.
     path : str or path
         The file to write. No suffix is added; the usual one is ``.npz``. A file that is replaced
         keeps its owner, group and mode, where the system allows.
@@ -68,7 +69,7 @@ def load(path: PathName) -> Any:
 
     Returns
     -------
-    Segmentation, KMeans, AgglomerativeClustering, DBSCAN or HDBSCAN
+    Segmentation or estimator
         The model, ready to predict.
 
     Raises

@@ -19,7 +19,7 @@ from ._drift import Baseline, check_unit
 from ._encoding.recipe import Recipe
 from ._prediction import Prediction
 from ._reading.input import as_table, first_repeated, tidy
-from ._reading.reader import NewRows, Reader, spread
+from ._reading.reader import NewRows, Reader, expanded
 from ._steps import Step, counted, listed
 
 if TYPE_CHECKING:
@@ -250,7 +250,7 @@ class Segmentation:
         sizes = np.bincount(labels[labels >= 0], minlength=len(fitted))
         return Prediction(
             labels,
-            spread(np.asarray(far.any(axis=0)), known, False),
+            expanded(np.asarray(far.any(axis=0)), known, False),
             count(far),
             count(map(np.isnan, values)),
             new.unseen,

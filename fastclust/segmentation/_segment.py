@@ -19,8 +19,8 @@ from ._drift import Baseline
 from ._encoding.recipe import LEAST_ROWS, SCALES, Encoding, learn_recipe
 from ._model import Segmentation
 from ._reading.input import InputTable, as_table
-from ._reading.learning import Choices, Reading, learn_reading
-from ._reading.reader import spread
+from ._reading.learning import ColumnOptions, Reading, learn_reading
+from ._reading.reader import expanded
 from ._steps import Step, counted, listed
 
 
@@ -134,43 +134,47 @@ def segment(
     source = as_table(table)
     _require_rows(len(source.frame))
 
-    choices = Choices(columns, exclude, describe, types, by, as_of, missing, decimal, outliers)
-    reading = learn_reading(source, choices)
+    options = ColumnOptions(
+        columns, exclude, describe, types, by, as_of, missing, decimal, outliers
+    )
+    reading = learn_reading(source, options)
     used = reading.rows.has_values()
     _require_rows(int(used.sum()))
     reading.steps.extend(_empty_rows(source, reading, used))
+    values = [_within(each, used) for each in reading.rows.values]
     encoding = learn_recipe(
-        reading.reader.columns,
-        [_within(each, used) for each in reading.rows.values],
+        reading.reader.as_weighted(values),
+        values,
         reading.rows.keys[used],
         fill=fill,
         skew=skew,
         scale=scale,
         outliers=outliers,
     )
-    clustering, far, trial = cluster(
-        plan, encoding.points, encoding.outliers, outliers and plan.chooses_k and k is None
-    )
-    return _model(plan, reading, used, encoding._replace(outliers=far), clustering, trial)
+    drops_small = outliers and plan.chooses_k and k is None
+    clustering, far, trial = cluster(plan, encoding.points, encoding.outliers, drops_small)
+    return _model(plan, reading, used, values, encoding._replace(outliers=far), clustering, trial)
 
 
 def _model(
     plan: Plan,
     reading: Reading,
     used: Array,
+    values: list[Floats],
     encoding: Encoding,
     clustering: Clustering,
     trial: Indices,
 ) -> Segmentation:
     """Label, judge and describe the `used` rows. `trial` has the positions of a sample of them."""
-    (recipe, points, far, _), (estimator, _, choice, cut) = encoding, clustering
-    clusters = spread(estimator.labels_.astype(np.intp), ~far, -1)
+    recipe, points, far = encoding.recipe, encoding.points, encoding.outliers
+    estimator, choice, cut = clustering.estimator, clustering.choice, clustering.cut
+    clusters = expanded(estimator.labels_.astype(np.intp), ~far, -1)
     clusters[far] = estimator.predict(points[far])
     segments = _by_size(clusters, len(getattr(estimator, "cluster_centers_", ())))
     labels, seed = segments[clusters], int(plan.random_state)
     count, columns = int(labels.max()) + 1, reading.reader.columns
 
-    values, jaccard = [_within(each, used) for each in reading.rows.values], np.full(count, np.nan)
+    jaccard = np.full(count, np.nan)
     if stability := plan.stability(estimator, points[trial], labels[trial]):
         jaccard[stability.clusters] = stability.jaccard
     structure = (
@@ -199,8 +203,8 @@ def _model(
         if len(drawn) < len(bulk):
             steps.append(Step("sample_size", f"Built the tree on a sample of {len(drawn):,} rows."))
     return Segmentation(
-        labels_=spread(labels, used, -1),
-        outliers_=spread(far, used, False),
+        labels_=expanded(labels, used, -1),
+        outliers_=expanded(far, used, False),
         profile_=replace(profile, unassigned=profile.unassigned + int((~used).sum())),
         steps_=steps,
         choice_=choice and replace(choice, labels={}, has_structure=structure),

@@ -231,6 +231,8 @@ def test_transactions_are_written_as_customers(run):
     purchases().to_csv("in.csv", index=False)
     run("segment in.csv --by customer_id --labels out.xlsx --model m.npz")
     run("predict m.npz in.csv --labels out.csv")
+    early = json.loads(run("predict m.npz in.csv --json --as-of 2023-06-01"))
+    assert early["later"] == {"recency": 30}
     fitted, predicted = pd.read_excel("out.xlsx", engine="openpyxl"), pd.read_csv("out.csv")
     pd.testing.assert_frame_equal(fitted.iloc[:, :-1], predicted.iloc[:, :-1])
     assert fitted["customer_id"].tolist() == purchases()["customer_id"].unique().tolist()

@@ -22,6 +22,33 @@ def test_separate_groups_are_found_and_called_natural(k):
     assert "are stable" in model.verdict_
 
 
+@pytest.mark.parametrize(
+    "centres",
+    [
+        [[0, 0, 0], [9, 0, 0]],
+        [[0, 0, 0], [7, 7, 0], [40, 0, 40], [0, 40, 40]],
+        [[0, 0, 0], [6, 6, 0], [30, 0, 30], [36, 6, 30], [0, 30, 30], [6, 36, 30]],
+    ],
+    ids=len,
+)
+def test_separate_groups_are_neither_sliced_nor_joined(centres):
+    truth = np.arange(300) % len(centres)
+    model = segment(noise(300, 3) + np.array(centres)[truth])
+    assert adjusted_rand_score(model.labels_, truth) > 0.98
+
+
+def test_two_groups_are_divided_further_along_related_columns():
+    X = noise(300, 3) + 4 * noise(300, 1, 1) + np.arange(300)[:, None] % 2 * [20, -20, 0]
+    assert segment(X).labels_.max() > 1
+
+
+def test_a_number_of_segments_that_other_rows_might_change_is_declared():
+    model = segment(np.random.default_rng(0).random((400, 4)))
+    assert "close call" in told(model, "k")
+    assert "might give another number" in model.verdict_
+    assert "close call" not in told(segment(customers()), "k")
+
+
 def test_noise_is_not_called_natural():
     rng = np.random.default_rng(0)
     for table in rng.random((300, 2)), rng.integers(2, size=(300, 3)):

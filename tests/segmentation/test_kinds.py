@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from fastclust import adjusted_rand_score, segment
 from fastclust.segmentation._reading.input import as_table
-from fastclust.segmentation._reading.learning import Choices, learn_reading
+from fastclust.segmentation._reading.learning import ColumnOptions, learn_reading
 
 from ..datasets import noise
 from .tables import TRUTH, customers, purchases, told
@@ -21,8 +21,8 @@ AGES = [44, 0, 46, np.nan]
 
 
 def read(cells, name="x", given=None):
-    choices = Choices(None, (), (), given and {name: given}, None, None, (), None, True)
-    reading = learn_reading(as_table({name: cells}), choices)
+    options = ColumnOptions(None, (), (), given and {name: given}, None, None, (), None, True)
+    reading = learn_reading(as_table({name: cells}), options)
     return reading.reader.columns[0], reading.rows.values[0]
 
 
@@ -57,6 +57,9 @@ def test_a_blank_beside_ticks_means_no():
         ["none", "low", "medium", "high"],
         ["under 18", "18-24", "25-64", "65+"],
         ["<$9,000", "$9,000 - $20k", "$20k - $100k", "over $100k"],
+        ["$100-500k", "$500k-1M", "$1M-5M", "over $1bn"],
+        ["$500-1k", "$1k-5k", "$5-20k"],
+        ["under 1 hour", "1 hour", "3 days", "2 weeks", "6-12 months", "1-2 years", "10+ years"],
         ["1 - poor", "2 - fair", "10 - superb"],
     ],
 )
@@ -91,12 +94,41 @@ def test_a_date_is_its_age(cells):
     assert_array_equal(read(cells)[1], AGES)
 
 
+@pytest.mark.parametrize("per_second", [1, 1000])
+def test_unix_times_are_dates_if_they_are_so_named(per_second):
+    times = ((DAYS - pd.Timestamp(0)).dt.total_seconds() + 80_000) * per_second
+    for name in "created_at", "eventTime":
+        assert_array_equal(read(times, name)[1], AGES)
+    assert_array_equal(read(times, "x", "date")[1], AGES)
+    assert read(times, "revenue")[0].kind == "number"
+    assert read([45000, 45290], "run time")[0].kind == "number"
+
+
+@pytest.mark.parametrize("never", ["9999-12-31", "1900-01-01 00:00:00", "0001-01-01"])
+def test_a_placeholder_for_a_date_is_missing(never):
+    table = pd.DataFrame({"end": [*DAYS[:3].astype(str), never], "x": [1, 9, 2, 8]})
+    assert_array_equal(read(table["end"])[1], AGES)
+    model = segment(table, 2)
+    assert f"Read {never[:10]} in end as a missing value" in told(model, "types")
+    assert model.assess(table).filled == {"end": 1}
+
+
+def test_years_are_declared():
+    assert "as years: born" in told(segment({"born": [1950, 1990, 1955, 1999]}), "types")
+
+
+def test_accents_may_be_separate_characters():
+    assert read(["Z\u00fcrich", "Zu\u0308rich", "Lyon", "Porto"] * 2)[1][:2].tolist() == [0, 0]
+
+
 def test_types_override_each_guess():
     assert_array_equal(read(["01/02/2024", "01/03/2024"], given="dmy")[1], [29, 0])
     assert_array_equal(read(["01/02/2024", "01/03/2024"], given="mdy")[1], [1, 0])
     assert_array_equal(read([45000, 45007], given="date")[1], [7, 0])
     assert_array_equal(read([20240102, 20240215], given="number")[1], [20240102, 20240215])
     assert_array_equal(read(["b", "a", "c"], given=["c", "b", "a"])[1], [1, 2, 0])
+    ordered = pd.Categorical(["b", "a", "c"], ["c", "b", "a"], ordered=True)
+    assert_array_equal(read(ordered, given="ordered")[1], [1, 2, 0])
     assert read([3, 1, 3], "shop_id", "category")[0].levels == ("3", "1")
     assert "age" not in segment(customers(), types={"Age": "identifier"}).profile_.columns
 
@@ -177,3 +209,18 @@ def test_transactions_are_rolled_up():
     assert model.assess(later).later == {"recency": 60}
     assert "as_of option" in str(model.assess(later))
     assert model.assess(later, as_of="2025-01-01").later == {}
+
+
+def test_a_rare_flag_in_transactions_takes_no_segment():
+    rng = np.random.default_rng(0)
+    who = rng.integers(200, size=1600)
+    table = {"who": who, "amount": rng.normal(30, 9, 1600), "returned": rng.random(1600) < 0.015}
+    assert segment(table, 3, by="who").profile_.importance["mean returned"] < 0.1
+
+
+def test_transactions_without_a_customer_are_counted():
+    table = purchases()
+    table.loc[:6, "customer_id"] = None
+    said = told(segment(table, 2, by="customer_id"), "by")
+    assert "Rolled 293 rows" in said
+    assert "Left out 7 rows with no customer_id" in said

@@ -83,6 +83,11 @@ def test_the_page_opens_with_what_a_manager_needs():
     assert re.search(r"click_rate [\d.]+% ", text)
 
 
+def test_the_page_opens_with_the_day_from_which_ages_count():
+    model = segment({"born": ["1960-05-01", "1961-03-02", "1989-11-18", "1989-11-19"]}, 2)
+    assert re.search("days before 1989-11-19.*Rule:", text_of(report(model)))
+
+
 def test_shading_is_in_proportion_to_the_difference():
     model = segment(customers()[["spend", "age"]])
     shades = re.findall(r"rgb\([\d ]+/ ([\d.]+)\)", report(model))[:3]

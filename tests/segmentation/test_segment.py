@@ -97,6 +97,7 @@ def test_columns_that_are_set_aside(name, values, reason):
 def test_the_choice_of_columns_can_be_overridden():
     table = customers().assign(paid=np.arange(90) ** 2)
     assert segment(table, exclude="Age").profile_.columns == ["town", "spend", "visits", "paid"]
+    assert "paid" in segment(table, 2, exclude=None, describe=None).profile_.columns
     assert segment(table, columns=["customer_id"]).profile_.columns == ["customer_id"]
 
 

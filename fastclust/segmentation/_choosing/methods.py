@@ -22,7 +22,7 @@ from .._encoding.recipe import LEAST_ROWS
 from .._steps import Step, counted, listed
 from . import steady
 from .tree import height_for
-from .trials import TRIAL_ROWS, count_distinct, resampled, resampled_means, spread_sample
+from .trials import TRIAL_ROWS, count_distinct, kmeans_stability, resampled, spread_sample
 
 Clusterer: TypeAlias = AgglomerativeClustering | KMeans | DBSCAN | HDBSCAN
 
@@ -97,7 +97,7 @@ class Plan:
             return self._by_density(points)
         if self.method == "auto":
             return self._steadily(points, points[trial])
-        result = self._by_means(points) if self.method == "kmeans" else self._by_tree(points)
+        result = self._by_kmeans(points) if self.method == "kmeans" else self._by_tree(points)
         if result.choice is None:
             return result
         labels = {k: each[trial] for k, each in result.choice.labels.items()}
@@ -121,7 +121,7 @@ class Plan:
             return type(estimator)(**params).fit_predict(rows)
 
         if isinstance(estimator, KMeans):
-            return resampled_means(points, labels, k, seed)
+            return kmeans_stability(points, labels, k, seed)
         if isinstance(estimator, AgglomerativeClustering):
             return resampled(points, labels, by_tree, seed)
         is_whole = len(points) == len(estimator.labels_)
@@ -173,9 +173,11 @@ class Plan:
             choice = replace(choice, reason=reason)
         k, step = self._count(choice)
         text = "Clustered by k-means, and built Ward's tree within and between the segments."
-        return Clustering(steady.final_means(points, k, seed), [Step("method", text), step], choice)
+        return Clustering(
+            steady.final_kmeans(points, k, seed), [Step("method", text), step], choice
+        )
 
-    def _by_means(self, points: Floats) -> Clustering:
+    def _by_kmeans(self, points: Floats) -> Clustering:
         choice = self._scores(points)
         k, step = self._count(choice)
         estimator = KMeans(k, n_init=STARTS, random_state=self.random_state).fit(points)
@@ -235,11 +237,11 @@ def as_ks(k: Any) -> tuple[int, ...] | None:
 
 
 def cluster(
-    plan: Plan, points: Floats, far: Array, takes_splinters: bool
+    plan: Plan, points: Floats, far: Array, drops_small: bool
 ) -> tuple[Clustering, Array, Array]:
     """Cluster all but the `far` points. Return the result, all the outliers, and the trial rows.
 
-    With `takes_splinters`, the clusters under `min_share` become outliers too, and the other rows
+    With `drops_small`, the clusters under `min_share` become outliers too, and the other rows
     are clustered again. That changes no merge among the others, so a linkage needs one round.
     """
     marked, results = far.copy(), list[Clustering]()
@@ -248,7 +250,7 @@ def cluster(
         bulk = points[~marked] if marked.any() else points
         results.append(plan.run(bulk, trial := plan.trial_rows(bulk)))
         labels = results[-1].estimator.labels_
-        if not takes_splinters or len(results) > MOST_ROUNDS:
+        if not drops_small or len(results) > MOST_ROUNDS:
             break
         small = np.bincount(labels) < least
         if not small.any() or (~small[labels]).sum() < LEAST_ROWS:

@@ -15,7 +15,9 @@ from ...validity._stability import Stability, bootstrap_samples, stability_of
 TRIAL_ROWS = 3_000  # More rows would take longer, and seldom change the choice.
 RESAMPLES = 20
 RESAMPLE_STARTS = 3  # With fewer starts, a poor optimum of k-means would pass for instability.
-GLANCE = 10  # Sorting this many rows for each distinct row that is needed usually finds enough.
+SAMPLED_ROWS = (
+    10  # Sorting this many rows for each distinct row that is needed usually finds enough.
+)
 TIE_DIGITS = 9  # Lengths that agree to this many digits differ only by rounding error.
 
 
@@ -32,12 +34,12 @@ def spread_sample(points: Floats, size: int) -> Indices:
 
 def count_distinct(points: Floats, most: int) -> int:
     """Count the distinct rows, up to `most`. Any more segments would separate equal rows."""
-    if len(np.unique(points[:: len(points) // (GLANCE * most) + 1], axis=0)) >= most:
+    if len(np.unique(points[:: len(points) // (SAMPLED_ROWS * most) + 1], axis=0)) >= most:
         return most
     return min(len(np.unique(points, axis=0)), most)
 
 
-def means_of(points: Floats, k: int, starts: int, seed: int) -> KMeans:
+def fit_kmeans(points: Floats, k: int, starts: int, seed: int) -> KMeans:
     """Fit k-means, with fewer clusters if there are not k distinct rows."""
     with config(progress=False):
         return KMeans(count_distinct(points, k), n_init=starts, random_state=seed).fit(points)
@@ -56,7 +58,7 @@ def resampled(
         )
 
 
-def resampled_means(points: Floats, labels: Array, k: int, seed: int) -> Stability:
+def kmeans_stability(points: Floats, labels: Array, k: int, seed: int) -> Stability:
     return resampled(
-        points, labels, lambda rows: means_of(rows, k, RESAMPLE_STARTS, seed).labels_, seed
+        points, labels, lambda rows: fit_kmeans(rows, k, RESAMPLE_STARTS, seed).labels_, seed
     )

@@ -16,7 +16,10 @@ FEW_ROWS, REASONABLE = 50, 0.5
 NEAR_BEST = 0.75  # Segments with less of the best k's silhouette slice or join the natural groups.
 NATURE = {
     True: "They are natural groups: the rows gather in them more than structureless data would.",
-    False: "They are convenient divisions, not natural groups, so the borders could lie elsewhere.",
+    False: (
+        "They are convenient divisions, not natural groups, so other rows might give another "
+        "number of them, with other borders."
+    ),
     None: "There are too few rows or segments to tell whether they are natural groups.",
 }
 
@@ -63,6 +66,6 @@ def verdict(stability: float | None, natural: bool | None) -> str:
         "unstable": "different ones often come back, so do not rely on them",
     }[steadiness(stability)]
     return (
-        f"The segments are {steadiness(stability)}: when the rows are resampled, {outcome} "
-        f"(agreement {stability:.2f} out of 1). {NATURE[natural]}"
+        f"The segments are {steadiness(stability)}: when the rows are resampled and divided into "
+        f"as many, {outcome} (agreement {stability:.2f} out of 1). {NATURE[natural]}"
     )

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from .._reading.column import Column
+from .._steps import counted
 
 EXACT_LIMIT = 1e15  # Above this, a float's last whole digits are not reliable.
 
@@ -33,7 +34,7 @@ def in_units(column: Column, value: float, *, exact: bool = False) -> str:
     value = 100 * value if column.unit == "share" else value
     text = f"{value:,.12g}" if exact else figure(value)
     if column.kind == "date":
-        return f"{value:,.0f} days ago"
+        return f"{counted(round(value), 'day')} ago"
     if column.unit in ("%", "share"):
         return f"{text}%"
     if column.unit and not exact and 1 <= abs(value) < 100:  # Money has two decimals or none.

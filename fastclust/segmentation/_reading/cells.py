@@ -22,7 +22,7 @@ BLANKS = ("", "-", "?", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "non
 SPACES = " \u00a0\u202f"
 MINUS = "\u2212"
 UNITS = "$€£¥₹%"
-EVIDENCE = 10_000  # This many cells of each column are enough to show the decimal mark.
+SAMPLED_CELLS = 10_000  # This many cells of each column are enough to show the decimal mark.
 FEW_CELLS = 5_000  # Python matches this many cells in the time that Arrow takes to compile.
 LONGEST_QUOTE = 60  # An error quotes this many characters of a cell, so that it stays short.
 
@@ -92,7 +92,7 @@ def decimal_mark(table: pd.DataFrame, given: str | None, doubtful: str = ",") ->
         if is_numeric(column):
             continue
         text = as_text(column)
-        text = text[text.str.contains("[.,]")].head(EVIDENCE)
+        text = text[text.str.contains("[.,]")].head(SAMPLED_CELLS)
         point, comma = matching(text, NUMBER["."]), matching(text, NUMBER[","])
         lead += int(point.sum()) - int(comma.sum())
         if (either := point & comma & matching(text, f".*[{doubtful}].*")).any():
@@ -121,13 +121,13 @@ def numbers_of(column: pd.Series, decimal: str, missing: Collection[str]) -> Flo
 
 def unit_of(column: pd.Series) -> str:
     """Return the currency or percent sign of a column's cells, or "" if they have none."""
-    found = None if is_numeric(column) else re.search(f"[{UNITS}]", "".join(glance(column)))
+    found = None if is_numeric(column) else re.search(f"[{UNITS}]", "".join(sampled_text(column)))
     return found[0] if found else ""
 
 
-def glance(column: pd.Series) -> pd.Series[str]:
+def sampled_text(column: pd.Series) -> pd.Series[str]:
     """Return evenly spaced cells as text, which are enough to show what a column holds."""
-    return as_text(column.iloc[:: len(column) // EVIDENCE + 1])
+    return as_text(column.iloc[:: len(column) // SAMPLED_CELLS + 1])
 
 
 def _codes(missing: Collection[str], column: pd.Series) -> Array:

@@ -35,7 +35,7 @@ class Column(NamedTuple):
     levels: tuple[str, ...] = ()  # A category's levels are sorted from the commonest.
     has_others: bool = False  # If so, the position after the last level pools the rarest ones.
     unit: str = ""  # This is a currency, "%", "share" or "year"; or a date's "dmy" or "mdy".
-    sentinels: tuple[float, ...] = ()  # These numbers, such as -999, stand for a missing value.
+    sentinels: tuple[float, ...] = ()  # These numbers or days, such as -999, mean a missing value.
     latest: float = 0.0  # A date's value is the number of days before this one, counted from 1970.
 
     @property
@@ -65,5 +65,6 @@ class Column(NamedTuple):
             unknown = len(self.levels) if self.has_others else np.inf
             return positions_of(cells, self.levels, missing, unknown)
         if self.kind == "date":
-            return self.latest - days_of(cells, self.unit, missing)
+            days = days_of(cells, self.unit, missing)
+            return np.where(np.isin(days, self.sentinels), np.nan, self.latest - days)
         return numbers_of(cells, decimal, [*missing, *map(str, self.sentinels)])

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..._utils.types import Floats
-from .cells import as_text, cell, is_blank
+from .cells import as_text, cell, is_blank, matching
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,7 +26,11 @@ SHAPES = {
     r"[0-9]{1,2}-[A-Za-z]+-[0-9]{2,4}": ["%d-%b-%Y", "%d-%B-%Y", "%d-%b-%y"],
     r"[A-Za-z]+-([0-9]{1,2}-)?[0-9]{4}": ["%b-%d-%Y", "%B-%d-%Y", "%b-%Y", "%B-%Y"],
 }
-SERIAL, SERIAL_OF_1970 = r"[1-6][0-9]{4}([.,][0-9]+)?", 25_569  # Spreadsheets count from 1900.
+SERIAL, SERIAL_OF_1970 = r"([1-6][0-9]{4})([.,][0-9]+)?", 25_569  # Spreadsheets count from 1900.
+# A Unix time counts seconds or milliseconds from 1970. Its first digits are the seconds.
+UNIX_TIME, SECONDS_PER_DAY = r"([1-3][0-9]{9}|[3-9][0-9]{8})([0-9]{3}|[.,][0-9]+)?", 86_400
+# Databases write these for "never" and "not yet".
+PLACEHOLDERS = np.array(["0001-01-01", "1899-12-30", "1900-01-01", "9999-12-31"], "datetime64[D]")
 CENTURY = 36_525  # In days.
 YEARS_AHEAD = 15  # A two-digit year that is further ahead than this is in the last century.
 
@@ -36,9 +40,13 @@ def parse_days(text: pd.Series[str], order: str) -> Floats:
     import pandas as pd
 
     text = text.str.replace(rf"{WEEKDAY}|{TIME_OF_DAY}|\.0$", "", regex=True)
-    serial = text.where(text.str.fullmatch(SERIAL)).str.slice(0, 5)
-    days = pd.to_numeric(serial).to_numpy(np.float64, na_value=np.nan) - SERIAL_OF_1970
+    days = np.fmax(
+        _whole_numbers(text, SERIAL) - SERIAL_OF_1970,
+        _whole_numbers(text, UNIX_TIME) // SECONDS_PER_DAY,
+    )
     text = text.str.replace(r"[-/., ]+", "-", regex=True)
+    for placeholder in PLACEHOLDERS:  # Some are beyond the range of dates in pandas 2.
+        days[(text == str(placeholder)).to_numpy(bool)] = placeholder.astype(np.float64)
     for shape, formats in SHAPES.items():
         fitting = text.str.fullmatch(shape).to_numpy(bool)
         for each in formats:
@@ -97,6 +105,13 @@ def as_day(value: object) -> float:
 
 def day_text(day: float) -> str:
     return str(np.datetime64(int(day), "D"))
+
+
+def _whole_numbers(text: pd.Series[str], pattern: str) -> Floats:
+    """Return the number in the pattern's first group, or NaN where a cell does not match it."""
+    numbers, fitting = np.full(len(text), np.nan), matching(text, pattern)
+    numbers[fitting] = text[fitting].str.replace(f"^{pattern}$", r"\1", regex=True).to_numpy(object)
+    return numbers
 
 
 def _days_since_1970(moments: pd.Series) -> Floats:

@@ -41,7 +41,7 @@ def find_totals(frame: pd.DataFrame, numbers: list[Floats]) -> int | None:
     if not numbers:
         return None
     rows = np.flatnonzero(np.any([~np.isnan(each) for each in numbers], axis=0))
-    if len(rows) < LEAST_WIDTH:
+    if len(rows) < 3:  # A total needs two other rows to add up.
         return None
     sums = np.array([np.nansum(each) for each in numbers])
     for row in rows[[-1, 0]].tolist():

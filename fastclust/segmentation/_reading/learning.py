@@ -2,33 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from ..._utils.types import Floats
-from ..._utils.validation import as_choice
-from .._steps import Step, counted, listed
-from . import guessing
-from .cells import as_text, decimal_mark, numbers_of, unit_of
-from .column import KINDS, Column
-from .dates import ORDERS, as_day, day_text
+from .._steps import Step
+from .cells import decimal_mark, numbers_of
+from .column import Column
+from .dates import PLACEHOLDERS, as_day, days_of
+from .explaining import column_steps, repeat_steps, rollup_step
 from .footers import find_notes, find_totals
+from .given_types import as_given, as_types
+from .guessing import guess_numbers, guess_words, holds_numbers
 from .input import InputTable
-from .levels import NO_YES, count_levels, in_order, is_yes_no, key_of
 from .names import as_list, find_columns
 from .reader import Reader, Rows
 from .rollup import Customers, Rollup, operation_for
+from .setting_aside import reason_in_levels, reason_in_name, reason_in_values
 
 if TYPE_CHECKING:
     import pandas as pd
 
-TYPES = ("number", "category", "ordered", "flag", "date", *ORDERS, "identifier")
-REPEATS = 1.2  # An identifier with this many rows for each value suggests transactions.
 
-
-class Choices(NamedTuple):
+class ColumnOptions(NamedTuple):
     """The arguments of `segment` that concern reading."""
 
     columns: Any
@@ -52,26 +49,26 @@ class Reading(NamedTuple):
     steps: list[Step]
 
 
-def learn_reading(source: InputTable, choices: Choices) -> Reading:
+def learn_reading(source: InputTable, options: ColumnOptions) -> Reading:
     """Read a table for the first time. A column that an option names is never set aside."""
-    frame, missing = source.frame, tuple(as_list(choices.missing))
-    types = _as_types(choices.types, frame.columns)
+    frame, missing = source.frame, tuple(as_list(options.missing))
+    types = as_types(options.types, frame.columns)
     by = None
-    if choices.by is not None:
-        [by] = find_columns([choices.by], frame.columns, "the by option")
-    described = find_columns(choices.describe, frame.columns, "the describe option")
-    names, required, left_out = _candidates(source, choices, types, described, by)
+    if options.by is not None:
+        [by] = find_columns([options.by], frame.columns, "the by option")
+    described = find_columns(options.describe, frame.columns, "the describe option")
+    names, required, left_out = _candidates(source, options, types, described, by)
 
     kept = ~find_notes(frame)
     numeric = [
         name
         for name in names
         if types.get(name) == "number"
-        or (name not in types and guessing.holds_numbers(frame[name], missing))
+        or (name not in types and holds_numbers(frame[name], missing))
     ]
-    decimal = decimal_mark(frame[numeric], choices.decimal)
-    numbers = {name: numbers_of(_blank(frame[name], kept), decimal, missing) for name in numeric}
-    totals = find_totals(frame, list(numbers.values())) if choices.skips_totals else None
+    decimal = decimal_mark(frame[numeric], options.decimal)
+    numbers = {name: numbers_of(frame[name].where(kept), decimal, missing) for name in numeric}
+    totals = find_totals(frame, list(numbers.values())) if options.skips_totals else None
     if totals is not None:
         kept[totals] = False
 
@@ -80,14 +77,20 @@ def learn_reading(source: InputTable, choices: Choices) -> Reading:
     for name in names:
         cells = frame[name] if kept.all() else frame[name][kept]
         parsed = numbers.pop(name)[kept] if name in numbers else None
-        column = _column(cells, parsed, types.get(name), missing, name in required)
+        column: Column | str
+        if name in types:
+            column = as_given(cells, types[name], missing)
+        elif parsed is None:
+            column = guess_words(cells, missing, name in required)
+        else:
+            column = guess_numbers(cells, parsed, name in required)
         if isinstance(column, str):
             left_out[name] = column
             continue
-        column, values = _first_read(column, cells, parsed, missing, choices.as_of)
-        reason = guessing.against_values(values)
+        column, values = _first_read(column, cells, parsed, missing, options.as_of)
+        reason = reason_in_values(values)
         if customers and not reason:
-            reason = guessing.against_levels(column, values, customers)
+            reason = reason_in_levels(column, values, customers)
         if reason and name not in required:
             left_out[name] = reason
         elif np.isnan(values).all():
@@ -100,63 +103,45 @@ def learn_reading(source: InputTable, choices: Choices) -> Reading:
     if not used and by is None:
         causes = "; ".join(f"{name}: {reason}" for name, reason in left_out.items())
         raise ValueError(f"there is no column to segment by{f' ({causes})' if causes else ''}")
-    profiled = [found[name] for name in described]
-    reader = _reader(used, missing, decimal, by, customers)
-    rows = reader.rows(frame, kept, [values for _, values in used], customers)
-    extra = _reader(profiled, missing, decimal, by, customers)
-    extra_rows = extra.rows(frame, kept, [values for _, values in profiled], customers)
-    extras = list(zip(extra.columns, extra_rows.values, strict=True))[: len(profiled)]
 
-    steps = _column_steps(reader, [column for column, _ in profiled], left_out)
-    if by is None:
-        steps += _repeats(frame, left_out)
-    else:
-        made = listed([column.name for column in reader.columns])
-        text = (
-            f"Rolled {counted(int(kept.sum()), 'row')} up to {len(rows.keys):,}, by {by}: {made}."
-        )
-        steps.append(Step("by", text))
+    def read(pairs: list[tuple[Column, Floats]]) -> tuple[Reader, Rows]:
+        rollup = None
+        if by and customers:
+            rollup = Rollup(by, tuple(operation_for(*pair, customers) for pair in pairs))
+        reader = Reader(tuple(column for column, _ in pairs), missing, decimal, rollup)
+        return reader, reader.rows(frame, kept, [values for _, values in pairs], customers)
+
+    reader, rows = read(used)
+    other_reader, other_rows = read([found[name] for name in described])
+    # A roll-up ends with the frequency, which is already among the clustered columns.
+    profiled = list(zip(other_reader.columns, other_rows.values, strict=True))[: len(described)]
+    steps = column_steps(reader, list(other_reader.sources), left_out)
+    steps += [rollup_step(reader, customers)] if customers else repeat_steps(frame, left_out)
     if totals is not None:
         text = f"Gave no segment to row {source.row_numbers()[totals]}, the total of the others."
         steps.append(Step("outliers", text))
-    return Reading(reader, rows._replace(totals=totals), extras, left_out, steps)
-
-
-def _blank(cells: pd.Series, kept: Any) -> pd.Series:
-    return cells if kept.all() else cells.where(kept)
-
-
-def _as_types(types: Any, present: pd.Index[str]) -> dict[str, str | list[str]]:
-    if not isinstance(types, Mapping | None):
-        raise TypeError(f"types must be a dict from column names to types, not {types!r}")
-    names = find_columns(list(types or {}), present, "the types option")
-    return {
-        name: as_list(each)
-        if isinstance(each, list | tuple)
-        else as_choice(each, f"the type of {name!r}, unless it lists answers in order,", TYPES)
-        for name, each in zip(names, (types or {}).values(), strict=True)
-    }
+    return Reading(reader, rows._replace(totals=totals), profiled, left_out, steps)
 
 
 def _candidates(
     source: InputTable,
-    choices: Choices,
+    options: ColumnOptions,
     types: dict[str, Any],
     described: list[str],
     by: str | None,
 ) -> tuple[list[str], set[str], dict[str, str]]:
     """Return the columns to read, those that an option names, and why others are left out."""
-    present, automatic = list(source.frame.columns), choices.columns is None
-    asked = find_columns(present if automatic else choices.columns, present, "the columns option")
+    present, automatic = list(source.frame.columns), options.columns is None
+    asked = find_columns(present if automatic else options.columns, present, "the columns option")
     required = {*types, *described, *([] if automatic else asked)}
     left_out = dict.fromkeys({*present} - {*asked, *described, by or ""}, "not chosen")
     for name in {*asked} - required - {by}:
         if name in source.index_columns:
             left_out[name] = "a saved row index"
-        elif reason := guessing.against_name(name):
+        elif reason := reason_in_name(name):
             left_out[name] = reason
     left_out |= {name: "an identifier" for name, each in types.items() if each == "identifier"}
-    excluded = find_columns(choices.exclude, present, "the exclude option")
+    excluded = find_columns(options.exclude, present, "the exclude option")
     left_out |= dict.fromkeys(excluded, "excluded")
     left_out = {name: reason for name, reason in left_out.items() if name not in described}
     if by in described:
@@ -165,122 +150,16 @@ def _candidates(
     return [name for name in names if name != by], required, left_out
 
 
-def _column(
-    cells: pd.Series, numbers: Floats | None, given: Any, missing: tuple[str, ...], required: bool
-) -> Column | str:
-    """Return how to read a column, or the reason to set it aside."""
-    name = str(cells.name)
-    if given is not None:
-        return _as_given(cells, given, missing)
-    if numbers is None:
-        return guessing.guess_words(cells, missing, required)
-    if guessing.are_dates(name, numbers):
-        return Column(name, "date")
-    if not required and (reason := guessing.against_numbers(cells, numbers)):
-        return reason
-    sentinels = guessing.sentinels_in(cells, numbers)
-    column = guessing.guess_numbers(cells, numbers[~np.isin(numbers, sentinels)])
-    return column._replace(sentinels=sentinels)
-
-
-def _as_given(cells: pd.Series, given: str | list[str], missing: tuple[str, ...]) -> Column:
-    """Return a column of the type that the `types` option gives."""
-    name = str(cells.name)
-    if given == "number":
-        return Column(name, "number", unit=unit_of(cells))
-    if given in ("date", *ORDERS):
-        return Column(name, "date", unit=str(given) if given in ORDERS else "")
-    counts = count_levels(cells, missing)
-    if isinstance(given, list):
-        if stray := [each for each in counts if key_of(each) not in map(key_of, given)]:
-            raise ValueError(
-                f"column {name!r} has {stray[0]!r}, which its type does not list; add it, or give "
-                "it to the missing option"
-            )
-        return Column(name, "ordered", tuple(given))
-    if given == "ordered":
-        if (levels := in_order(counts)) is None:
-            raise ValueError(
-                f"the order of column {name!r} is unknown; list its answers as its type"
-            )
-        return Column(name, "ordered", tuple(levels))
-    if given == "flag":
-        if not is_yes_no(counts) and len(counts) != len(NO_YES):
-            raise ValueError(
-                f"column {name!r} has {counted(len(counts), 'answer')}, but a flag has 2"
-            )
-        return Column(name, "flag", NO_YES if is_yes_no(counts) else tuple(sorted(counts)))
-    return guessing.as_category(name, counts)
-
-
 def _first_read(
     column: Column, cells: pd.Series, numbers: Floats | None, missing: tuple[str, ...], as_of: Any
 ) -> tuple[Column, Floats]:
     """Return a column's values. A date learns the day from which it counts back."""
-    if numbers is not None and column.kind != "date":
-        return column, np.where(np.isin(numbers, column.sentinels), np.nan, numbers)
-    values = column.read(cells, ".", missing)
-    if column.kind == "date" and not np.isnan(values).all():
-        latest = -float(np.nanmin(values)) if as_of is None else as_day(as_of)
-        return column._replace(latest=latest), values + latest
-    return column, values
-
-
-def _reader(
-    found: list[tuple[Column, Floats]],
-    missing: tuple[str, ...],
-    decimal: str,
-    by: str | None,
-    customers: Customers | None,
-) -> Reader:
-    rollup = None
-    if by is not None and customers is not None:
-        rollup = Rollup(by, tuple(operation_for(*pair, customers) for pair in found))
-    return Reader(tuple(column for column, _ in found), missing, decimal, rollup)
-
-
-def _column_steps(reader: Reader, described: list[Column], left_out: dict[str, str]) -> list[Step]:
-    excluded = [name for name, reason in left_out.items() if reason == "excluded"]
-    steps = [Step("exclude", f"Left out {listed(excluded)}.")] if excluded else []
-    steps += [
-        Step("columns", f"Set aside {name}: {reason}.")
-        for name, reason in left_out.items()
-        if reason not in ("excluded", "not chosen")
-    ]
-    names = [column.name for column in reader.sources]
-    steps.append(
-        Step("columns", f"Used {counted(len(names), 'column')}: {listed(names) or 'none'}.")
-    )
-    if described:
-        names = [column.name for column in described]
-        steps.append(Step("describe", f"Profiled, but did not cluster on, {listed(names)}."))
-    columns = [*reader.sources, *described]
-    for kind, meaning in KINDS.items():
-        if kind != "number" and (names := [each.name for each in columns if each.kind == kind]):
-            steps.append(Step("types", f"Read as {meaning}: {listed(names)}."))
-    for column in columns:
-        if column.kind == "date":
-            text = f"Measured {column.name} in days before {day_text(column.latest)}."
-            steps.append(Step("as_of", text))
-        if column.sentinels:
-            codes = listed([f"{each:.0f}" for each in column.sentinels])
-            steps.append(Step("types", f"Read {codes} in {column.name} as a missing value."))
-    if reader.decimal == ",":
-        steps.append(Step("decimal", "Read commas as decimal marks."))
-    return steps
-
-
-def _repeats(frame: pd.DataFrame, left_out: dict[str, str]) -> list[Step]:
-    """Point out each identifier that repeats, since its rows may be transactions."""
-    steps = []
-    for name, reason in left_out.items():
-        if guessing.may_own_rows(name, reason):
-            text = as_text(frame[name])
-            text = text[text != ""]
-            if len(text) >= REPEATS * (count := text.nunique()) > REPEATS:
-                said = (
-                    f"{name} repeats, with {count:,} values in {len(text):,} rows. If the rows are "
-                    f"transactions, give {name} to the by option to segment their owners instead."
-                )
-                steps.append(Step("by", said))
-    return steps
+    if column.kind == "date":
+        days = days_of(cells, column.unit, missing)
+        sentinels = tuple(each for each in PLACEHOLDERS.astype(float).tolist() if each in days)
+        days[np.isin(days, sentinels)] = np.nan
+        latest = float(np.fmax.reduce(days)) if as_of is None else as_day(as_of)
+        return column._replace(sentinels=sentinels, latest=latest), latest - days
+    if numbers is None:
+        return column, column.read(cells, ".", missing)
+    return column, np.where(np.isin(numbers, column.sentinels), np.nan, numbers)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from typing import TYPE_CHECKING
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 NO_YES = ("no", "yes")
 CHECKBOX = ("blank", "yes")  # Such a column has only ticks, so an empty cell is an answer.
+MOST_LEVELS = 200  # The rarer levels of a category are pooled.
 SPELLINGS = {
     "no": "no n false f 0 off nein falsch non faux não nao nee nej nie falso ✗",
     "yes": "yes y true t 1 on ja j wahr oui vrai sí si sì sim tak verdadero ✓ x",
@@ -51,13 +53,22 @@ ATTITUDE = (
     "(?:agree|satisfied|likely|important|happy|interested|useful|helpful|confident|comfortable)"
 )
 NEUTRAL = r"neutral|undecided|neither.*"
-# A band or a numbered answer, such as "18-24", "under $50k" or "1 - poor", is ranked by its number.
-BAND = r"(<|under|below|less than|up to)?(?:[>=≤≥$€£ ]|over|above|more than)*([0-9][0-9,.]*)(k\b)?"
+# A band or a numbered answer, such as "18-24", "under $50k" or "1 - poor", is ranked by its first
+# number, times its unit. In "6-12 months", that is the unit of the second number.
+MULTIPLES = {"k": 1e3, "m": 1e6, "million": 1e6, "bn": 1e9, "billion": 1e9}
+HOURS = {"minute": 1 / 60, "hour": 1, "day": 24, "week": 168, "month": 730, "year": 8760}
+BAND_UNITS = MULTIPLES | HOURS
+QUANTITY = rf"([0-9][0-9,.]*)\+? ?(?:({'|'.join(BAND_UNITS)})s?\b)?"
+BAND = (
+    r"(<|under|below|less than|up to)?(?:[>=≤≥$€£ ]|over|above|more than)*"
+    rf"{QUANTITY}(?:(?:[-\u2013$€£ ]|to)+{QUANTITY})?"
+)
 
 
 def key_of(level: str) -> str:
     """Return the form in which spellings are compared. A number loses a decimal part of zero."""
-    return re.sub(r"(?<=[0-9])[.,]0$", "", " ".join(level.casefold().replace("_", " ").split()))
+    words = unicodedata.normalize("NFC", level).casefold().replace("_", " ").split()
+    return re.sub(r"(?<=[0-9])[.,]0$", "", " ".join(words))
 
 
 def _distinct(cells: pd.Series, missing: Collection[str]) -> tuple[Indices, list[str]]:
@@ -113,10 +124,17 @@ def _attitude(key: str) -> float | None:
 
 
 def _band(key: str) -> float | None:
+    def number(text: str) -> float:
+        digits = re.sub(r"[.,](?=[0-9]{3})", "", text).replace(",", ".").split(".")
+        return float(".".join(digits[:2]))
+
     if not (found := re.match(BAND, key)):
         return None
-    digits = re.sub(r"[.,](?=[0-9]{3})", "", found[2]).replace(",", ".").split(".")
-    return float(".".join(digits[:2])) * (1000 if found[3] else 1) - (0.5 if found[1] else 0)
+    is_below, first, unit, second, second_unit = found.groups()
+    if not unit and second and number(first) <= number(second):
+        unit = second_unit
+    rank = number(first) * BAND_UNITS.get(unit, 1)
+    return float(np.nextafter(rank, -np.inf)) if is_below else rank
 
 
 def positions_of(

@@ -12,7 +12,9 @@ from .input import first_repeated, tidy
 
 
 def as_list(value: Any) -> list[str]:
-    """Return one value, or each of several, as a list of strings."""
+    """Return one value, or each of several, as a list of strings. None gives an empty list."""
+    if value is None:
+        return []
     several = isinstance(value, Iterable) and not isinstance(value, str)
     return [str(item) for item in (value if several else [value])]
 

@@ -52,6 +52,19 @@ class Reader(NamedTuple):
         """The columns that are clustered."""
         return self.rollup.columns(self.sources) if self.rollup else list(self.sources)
 
+    def as_weighted(self, values: list[Floats]) -> list[Column]:
+        """Return `columns`, with each average of a rare flag as a code, which is weighted down.
+
+        Such an average is 0 for most customers. As an amount, it would give the rest a segment.
+        """
+        columns = self.columns
+        for at, source in enumerate(self.sources):
+            if source.kind == "flag" and columns[at].kind == "number":
+                _, counts = np.unique(values[at], return_counts=True)
+                if 2 * counts.max() > len(values[at]):
+                    columns[at] = columns[at]._replace(kind="code")
+        return columns
+
     def find(self, frame: pd.DataFrame) -> list[str]:
         """Return the table's own name for each of the sources."""
         return find_columns([each.name for each in self.sources], frame.columns, "the model")
@@ -101,10 +114,10 @@ class Reader(NamedTuple):
         if self.rollup and customers:
             rolled = self.rollup.apply(customers, values)
             return Rows(rolled, customers.keys, as_frame(customers, self.columns, rolled))
-        return Rows([spread(each, kept, np.nan) for each in values], frame.index)
+        return Rows([expanded(each, kept, np.nan) for each in values], frame.index)
 
 
-def spread(values: Array, places: Array, otherwise: float) -> Array:
+def expanded(values: Array, places: Array, otherwise: float) -> Array:
     """Put `values` where the mask `places` is true, and `otherwise` everywhere else."""
     if places.all():
         return values

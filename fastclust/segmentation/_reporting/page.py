@@ -12,7 +12,7 @@ from . import sections
 from .markup import Markup, tag
 from .style import HEAD
 
-# The steps in a model file may quote a cell of a text column, which could identify someone.
+# The steps of a version 1 model may quote a cell of a text column, which could identify someone.
 EXAMPLE = r"""(?<=: text), such as (['"])(\\.|[^\\])*?\1"""
 SHADING = "Orange is above the overall figure and blue is below it, more deeply the further it is."
 
@@ -65,7 +65,9 @@ def _opening(model: Segmentation) -> list[Markup]:
     if model.left_out_:
         reasons = listed([f"{name} ({reason})" for name, reason in model.left_out_.items()])
         parts.append(tag("p", f"Left out: {reasons}.", class_="note"))
-    remarks = [step.text for step in model.steps_ if step.option == "by" and not rollup]
+    # A reader must know from which day "days ago" counts, and if the rows may be transactions.
+    options = ["as_of"] if rollup else ["as_of", "by"]
+    remarks = [step.text for step in model.steps_ if step.option in options]
     remarks += profile.remarks()
     return [*parts, *(tag("p", each, class_="note") for each in remarks), sections.cards(profile)]
 
