@@ -61,7 +61,7 @@ class Segmentation:
     --------
     fastclust.segment : Makes a segmentation.
     fastclust.save : Writes it to a file.
-    report : Describes it in a page of HTML.
+    fastclust.segmentation.report : Describes it in a page of HTML.
 
     Examples
     --------
