@@ -68,6 +68,9 @@ def test_no_listed_value_passes_the_true_distance(kind, with_shorts, looseness):
     screen = ByteScreen(source, centre, axes, unit, looseness, with_shorts)
     lists = TileKnnGraph(Clusters(Team(), source, "single", None), screen, 16)
     values = np.column_stack([lists.ranked(rank, None) for rank in range(1, 17)])
+    for rank in 0, 17:
+        with pytest.raises(ValueError, match=f"no neighbour {rank}"):
+            lists.ranked(rank, None)
     squares = np.sort(square_distances(X, "sqeuclidean"))[:, 1:17]
     assert lists.exact != with_shorts
     assert (values <= squares * (1 + 1e-12)).all()

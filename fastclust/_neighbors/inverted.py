@@ -5,7 +5,6 @@ from __future__ import annotations
 import numpy as np
 
 from .._core.distance.source import Source
-from .._core.distance.sparse import Sparse
 from .._core.neighbors.inverted_index import InvertedIndex
 from .._core.neighbors.knn_query import NeighbourIndex
 from .._core.runtime.parallel import Team
@@ -22,9 +21,7 @@ def pruning_index(
 
     The searches will reach each row's neighbour of `rank`, or else the `radius`.
     """
-    if not (isinstance(source, Sparse) and source.has_prefix_bounds):
-        return None
-    if source.count < thresholds.INDEXED_ROWS:
+    if not source.has_prefix_bounds or source.count < thresholds.INDEXED_ROWS:
         return None
     sample = np.linspace(0, source.count - 1, SAMPLE).astype(np.intp)
     limits = np.full(SAMPLE, radius, float)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import cast
+
 import numpy as np
 
 from .._core.clusters.clusters import Clusters
@@ -24,8 +26,9 @@ def sparse_start(
     team: Team, source: Source, method: str, weights: Floats | None
 ) -> tuple[Clusters, Finder] | None:
     """The clusters and a finder that can merge them all, or None if another plan is better."""
-    if not (isinstance(source, Sparse) and source.has_sparse_centroids):
+    if not source.has_sparse_centroids:
         return None
+    source = cast("Sparse", source)
     rows = source.columns.compacted()
     shares = rows.frequencies() / rows.count
     if method == "complete":

@@ -41,6 +41,9 @@ cdef class Source:
         follows from their centroids and variances.
     has_sparse_centroids
         The same holds, but the items are sparse rows, and not `points`.
+    has_prefix_bounds
+        The items are sparse rows, and the reduced distance is a plain sum over their columns, so
+        an `InvertedIndex` can bound it.
     is_lower_bound
         The values are only lower bounds, because this is another source's `screen`. If its
         `looseness` is not zero, no reduced distance is over 1 + looseness times its bound, plus the
@@ -60,6 +63,10 @@ cdef class Source:
 
     @property
     def has_sparse_centroids(self):
+        return False
+
+    @property
+    def has_prefix_bounds(self):
         return False
 
     @property

@@ -7,7 +7,6 @@ from fastclust._core.runtime.simd cimport INF, index
 
 from fastclust._core.mst.component_edges import edges_between_components
 from fastclust._core.neighbors.knn_graph import TileKnnGraph
-from fastclust._core.neighbors.knn_inverted import InvertedKnnGraph
 
 
 cdef class TileBoruvka(Boruvka):
@@ -23,8 +22,8 @@ cdef class TileBoruvka(Boruvka):
         cdef bint exact_pass = False
         self.neighbours = neighbours
         while self.use_up_lists() > 1 and not (exact_pass and self.count == before):
-            if isinstance(neighbours, InvertedKnnGraph):  # Its index is quicker than any tiles.
-                self.neighbours = InvertedKnnGraph(self, (<object>neighbours).inverted, length)
+            if (renewed := self.neighbours.renewed(self)) is not None:
+                self.neighbours = renewed
                 continue
             if self.count <= few:
                 tiles = self.source.screen() if bounds.marks_pairs else bounds

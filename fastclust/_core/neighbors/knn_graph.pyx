@@ -56,12 +56,17 @@ cdef class KnnGraph:
         If the lists hold lower bounds, `source` measures their entries, and the result is -1
         wherever an unlisted point might be nearer. With no source, the result is the bounds.
         """
+        if not 1 <= rank <= min(self.lists.length, self.count - 1):
+            raise ValueError(f"the lists hold no neighbour {rank}")
         cdef Ranking ranking = Ranking()
         ranking.graph, ranking.rank, ranking.out = self, rank, np.empty(self.count)
         ranking.source = None if self.exact else source
         with nogil:
             self.team.each(<Task>Ranking.measure, ranking, self.count, SIDE)
         return ranking.out.base
+
+    def renewed(self, Clusters forest):
+        """Lists of the neighbours in other components, or None if those would take a pass."""
 
 
 @cython.internal

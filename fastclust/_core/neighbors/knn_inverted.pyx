@@ -21,9 +21,9 @@ cdef class InvertedKnnGraph(KnnGraph):
     make, and the others will find their edges to it.
     """
 
-    cdef readonly InvertedIndex inverted
+    cdef InvertedIndex inverted
     cdef Clusters clusters
-    cdef double largest
+    cdef double largest  # The component with the most rows.
     cdef index* run_ends  # For each place in `by_norm`, where the run of its component ends.
 
     def __init__(self, Clusters clusters, InvertedIndex inverted, index length):
@@ -44,6 +44,9 @@ cdef class InvertedKnnGraph(KnnGraph):
                 self.run_ends[place] = self.run_ends[place + 1] if joined else place + 1
             self.team.each(<Task>InvertedKnnGraph.search, self, self.count, GRAIN)
         self.clusters = None
+
+    def renewed(self, Clusters forest):
+        return InvertedKnnGraph(forest, self.inverted, self.lists.length)
 
     cdef int search(self, index start, index stop, int worker) except -1 nogil:
         cdef const double* components = self.clusters.components
