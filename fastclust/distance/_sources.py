@@ -17,8 +17,8 @@ from ._callable import as_floats_or_objects, fill_condensed
 from ._distances import Distances
 from ._empty_rows import EmptyRowTable, allowing_empty_rows, set_apart
 from ._matrices import Arithmetic, from_matrix
-from ._registry import find_metric, reader_for
-from ._sparse import from_sparse
+from ._registry import find_metric, metric_name, reader_for
+from ._sparse import from_sparse, require_exact_integers
 
 
 def read_data(value: Any, metric: Metric | None, name: str) -> Table:
@@ -30,7 +30,10 @@ def read_data(value: Any, metric: Metric | None, name: str) -> Table:
             f"{name} is sparse, but every distance is needed here, so pass the observations. Only "
             "DBSCAN, HDBSCAN, k_distances and single linkage take a sparse matrix of distances"
         )
-    return (read_rows if is_sparse(value) else reader_for(metric))(value, name)
+    table = (read_rows if is_sparse(value) else reader_for(metric))(value, name)
+    if is_sparse(value) and value.dtype.kind in "iu" and metric_name(metric) == "hamming":
+        require_exact_integers(table)
+    return table
 
 
 def read_stored(values: Array, coding: Any, metric: Metric, name: str) -> Table:

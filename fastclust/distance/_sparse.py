@@ -1,4 +1,4 @@
-"""Builds the sources of sparse rows."""
+"""Scales and centres sparse rows, and builds their sources."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ from .._core.distance.sparse import METRICS, Sparse
 from .._utils.float_range import SAFE_LOW, Extent, refuse_lost_rows, safe_shift
 from .._utils.sparse_table import SparseTable
 from .._utils.table import Table
+from ._bits import EXACT_INTEGERS
 from ._distances import Distances
 
 # The power of the data's scale in the distance, and the power to which the values are raised.
@@ -86,3 +87,30 @@ def unit_rows(rows: SparseRows) -> SparseRows:
         values = np.ldexp(rows.values, -exponents.repeat(rows.lengths))
         lengths = np.sqrt(rows.reduce(np.add, values**2))
         return rows.holding(values / np.where(lengths, lengths, 1).repeat(rows.lengths))
+
+
+def about_medians(rows: SparseRows) -> SparseRows:
+    """Subtract each column's median, so that one far from zero costs a mean no digits.
+
+    That changes only the columns that most rows have, so it at most doubles the entries. The
+    distances stay the same, but the columns may be reordered.
+    """
+    rows = rows.compacted()
+    is_common = 2 * rows.frequencies() > len(rows)
+    if not is_common.any():
+        return rows
+    columns = rows.transposed()
+    common = columns[np.flatnonzero(is_common)].to_array()
+    common -= np.median(common, axis=1, keepdims=True)
+    centred = SparseTable.like(Table(common, "X")).rows
+    return columns[np.flatnonzero(~is_common)].joined(centred).transposed()
+
+
+def require_exact_integers(table: Table) -> None:
+    """Hamming distance would take two large integers for equal once they are sparse rows."""
+    if table.extent.magnitude >= EXACT_INTEGERS:
+        table.refuse(
+            lambda values: np.abs(values) >= EXACT_INTEGERS,
+            "sparse rows are float64, which cannot tell integers of 2**53 or more apart, so "
+            "renumber them or pass a dense array",
+        )

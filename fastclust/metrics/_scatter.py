@@ -15,7 +15,7 @@ from .._utils.sparse_table import SparseTable
 from .._utils.table import Table
 from .._utils.types import Array, Floats, Indices
 from ..distance import cdist
-from ..distance._sparse import rows_in_safe_range
+from ..distance._sparse import about_medians, rows_in_safe_range
 from ._labels import Labelling
 
 BLOCK_DISTANCES = 1 << 22  # This many distances between centres are held at a time: 32 MB.
@@ -28,7 +28,7 @@ class Scatter(NamedTuple):
     labelling: Labelling
     origin: Floats
     # These are relative to `origin`, a row of the data, so a large offset loses no digits. Sparse
-    # rows have sparse centres, and an origin of zero.
+    # rows have sparse centres, which are relative to the columns' medians instead.
     centres: Any
     squares: Floats  # The squared distance from each row to its centre.
     shift: int
@@ -70,7 +70,7 @@ def scatter_of(table: Table, labelling: Labelling) -> Scatter:
     """Measure the scatter. The data are checked or scaled only if the result is out of range."""
     if isinstance(table, SparseTable):
         (rows,), shift = rows_in_safe_range([table], 2)
-        means = sparse_means(rows.compacted(), labelling.codes, np.ones(len(rows)))
+        means = sparse_means(about_medians(rows), labelling.codes, np.ones(len(rows)))
         return Scatter(labelling, np.zeros(1), *means, shift)
     with np.errstate(invalid="ignore", over="ignore"):
         scatter = _measure(table.values, labelling, 0)

@@ -7,6 +7,7 @@ of cells, so the sums of the distances to the cells give the sums to the cluster
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import cast
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from .._utils.parallel import teamwork
 from .._utils.table import Table
 from .._utils.types import Floats, Indices
 from ..distance import cdist
+from ..distance._sparse import about_medians
 from ._labels import Labelling, as_labelling
 from ._scatter import scatter_of, sparse_means
 
@@ -37,8 +39,8 @@ def silhouettes(
     if source.has_centroids and source.points is not None:
         points = source.points.to_array()
         return [_from_means(points, labelling) for labelling in labellings]
-    if isinstance(source, Sparse) and source.has_sparse_centroids:
-        return [_from_sparse_means(source, labelling) for labelling in labellings]
+    if source.has_sparse_centroids:
+        return [_from_sparse_means(cast("Sparse", source), labelling) for labelling in labellings]
     count = len(labellings[0].codes)
     cells = labellings[0]
     for labelling in labellings[1:]:
@@ -98,9 +100,9 @@ def _from_means(points: Floats, labelling: Labelling) -> Floats:
 
 def _from_sparse_means(source: Sparse, labelling: Labelling) -> Floats:
     """`_from_means` for sparse rows. Under cosine an empty row has a 1 in a column of its own."""
-    points, codes, sizes = source.columns.compacted(), labelling.codes, labelling.sizes
+    points, codes, sizes = about_medians(source.columns), labelling.codes, labelling.sizes
     centres, squares = sparse_means(points, codes, np.ones(len(points)))
-    apart = (points.lengths == 0) * float(source.is_cosine)
+    apart = (source.columns.lengths == 0) * float(source.is_cosine)
     variances = np.bincount(codes, squares + apart) / sizes
     squares += apart - 2 * apart / sizes[codes]  # An empty row is not apart from itself.
     result, step = np.empty(len(points)), _batch_rows(MEANS_HEADROOM * len(sizes))

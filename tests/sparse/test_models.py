@@ -1,6 +1,7 @@
 """k-means, prediction, scores and model files on sparse rows; and dense rows of zeros."""
 
 import pickle
+from functools import partial
 
 import numpy as np
 import pytest
@@ -180,6 +181,32 @@ def test_scores(kind):
         fastclust.silhouette_score(x, labels, sample_size=40, random_state=0) for x in (S, X)
     )
     assert_allclose(*sampled)
+
+
+@pytest.mark.parametrize("offset", [1e12, -1e15])
+def test_scores_keep_their_digits_beside_a_column_far_from_zero(offset):
+    near, labels = table("text"), np.arange(90) % 7
+    near[:, 3] = np.random.default_rng(0).integers(-9, 9, 90) / 8
+    far = sparse.csr_array(near + offset * (np.arange(90) == 3))
+    for score in (
+        fastclust.calinski_harabasz_score,
+        fastclust.davies_bouldin_score,
+        partial(fastclust.silhouette_samples, metric="sqeuclidean"),
+    ):
+        assert_allclose(score(far, labels), score(near, labels), rtol=1e-10)
+
+
+def test_hamming_refuses_integers_that_float64_would_confuse():
+    codes = sparse.csr_array(np.array([[0, 2**53 - 1], [0, 2**53 - 2], [0, 2**60], [0, 2**60 + 1]]))
+    assert fastclust.pdist(codes[:2], "hamming") == 0.5
+    with pytest.raises(ValueError, match=r"row 2, column 1.*renumber them"):
+        fastclust.pdist(codes, "hamming")
+
+
+def test_means_and_transposes_of_more_entries_than_one_step_takes():
+    X = np.random.default_rng(0).integers(1, 9, (1100, 1000))
+    model = KMeans(1).fit(sparse.csr_array(X))
+    assert_allclose(model.cluster_centers_[0], X.mean(axis=0))
 
 
 @pytest.mark.parametrize("method", ["kmeans", "kmedoids", "ward"])
