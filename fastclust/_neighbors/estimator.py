@@ -123,7 +123,6 @@ class NeighbourEstimator(Estimator):
         self, graph: Graph, rank: int, within: float, shares: Floats | None
     ) -> tuple[Indices, Floats]:
         self._check_columns(graph)
-        graph.check_distances()
         places = np.full(graph.width, -1)
         places[self._known] = np.arange(len(self._known))
         ends = np.column_stack([graph.ends[:, 0], places.take(graph.ends[:, 1])])

@@ -29,13 +29,13 @@ from .quorum import WHOLE
 
 
 class Graph(Table):
-    """The stored entries of a sparse matrix, in order of row and then of column.
+    """The stored entries of a sparse matrix of distances, in order of row and then of column.
 
-    `ends` has the row and the column of each, and `values` its number. As distances, a stored
-    zero is a distance like any other, and the pairs that are left out are infinitely far apart.
+    `ends` has the row and the column of each, and `values` its distance. A stored zero is a
+    distance like any other, and the pairs that are left out are infinitely far apart.
     """
 
-    __slots__ = ("ends", "shape")
+    __slots__ = ("ends", "error", "shape")
 
     def __init__(self, matrix: Any, name: str) -> None:
         matrix = as_csr(matrix, name)
@@ -44,6 +44,9 @@ class Graph(Table):
         self.ends: Indices = np.empty((matrix.nnz, 2), np.intp)
         self.ends[:, 0] = np.repeat(np.arange(len(self)), np.diff(matrix.indptr))
         self.ends[:, 1] = matrix.indices
+        extent, _ = distance_extent(self, Arithmetic.ORDER)
+        self.values.clip(0, out=self.values)
+        self.error = rounding(self.values, extent)  # The rounding error of a typical distance.
 
     def __len__(self) -> int:
         return self.shape[0]
@@ -56,12 +59,6 @@ class Graph(Table):
         at = is_bad(self.values).argmax()
         self.refuse_cell(self.ends[at], self.values[at], rule, what)
 
-    def check_distances(self) -> float:
-        """Refuse NaN and negative values. Returns the rounding error of a typical distance."""
-        extent, _ = distance_extent(self, Arithmetic.ORDER)
-        self.values = self.values.clip(0)
-        return rounding(self.values, extent)
-
     def directed_edges(self, options: dict[str, Any]) -> tuple[Indices, Floats]:
         """The ends and lengths of the entries off the diagonal of a square matrix of distances."""
         for option in options:
@@ -70,7 +67,7 @@ class Graph(Table):
             raise ValueError(
                 f"{self.name} must be a square distance matrix, not of shape {self.shape}"
             )
-        limit, is_loop = DIAGONAL_SLACK * self.check_distances(), np.equal(*self.ends.T)
+        limit, is_loop = DIAGONAL_SLACK * self.error, np.equal(*self.ends.T)
         if (self.values[is_loop] > limit).any():
             self.refuse(
                 lambda values: is_loop & (values > limit),
@@ -87,7 +84,7 @@ class Graph(Table):
         twins = np.flatnonzero(codes[1:] == codes[:-1])
         pairs = lengths.take(twins), lengths.take(twins + 1)
         short, long = np.minimum(*pairs), np.maximum(*pairs)
-        slack = MIRROR_SLACK * (self.check_distances() + ROUNDING * short)
+        slack = MIRROR_SLACK * (self.error + ROUNDING * short)
         for twin in twins[long > short + slack][:1]:
             i, j = divmod(codes[twin], len(self))
             raise ValueError(
