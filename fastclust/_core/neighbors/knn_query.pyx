@@ -13,7 +13,7 @@ from fastclust._core.kernels.dispatch cimport (
 )
 from fastclust._core.kernels.lance_williams cimport PLAIN
 from fastclust._core.neighbors.kdtree cimport KdTree
-from fastclust._core.neighbors.quorum cimport Quorum, admit, empty_quorum, quorum_room
+from fastclust._core.neighbors.quorum cimport Quorum, admit, empty_quorum, quorum_room, tighten
 from fastclust._core.runtime.arena cimport Arena
 from fastclust._core.runtime.parallel cimport Task, Team
 from fastclust._core.runtime.simd cimport INF, LINE, index
@@ -25,15 +25,16 @@ from fastclust._core.neighbors.kth_neighbor import kth_distances
 
 cdef enum:
     CHUNK_QUERIES = 128  # These share each tile, so a packed point is read once for all of them.
-    HEAP_RANK = 32  # Beyond this rank, a search of a tree selects its answer without a heap.
+    HEAP_RANK = 32  # Beyond this rank, a search selects its answer without a heap.
     LOW_RANK = 32  # Up to this rank, picking out a tile's least entries one by one pays.
 
 cdef struct Search:
     Query query
     index row, rank
     double* values  # A max-heap of the `rank` least distances so far.
+    double kth  # The answer is at most this.
     Least nearest
-    const double* shares  # If the points have these, the quorum keeps its heap in `values`.
+    const double* shares  # If the points have these, the quorum keeps its members in `values`.
     Quorum quorum
 
 
@@ -42,14 +43,15 @@ cdef int keep(Query* query, index id, double value) except -1 nogil:
     cdef Search* search = <Search*>query
     if value < search.nearest.value or value == search.nearest.value and id < search.nearest.at:
         search.nearest = Least(id, value)
-    if value < search.values[0]:
+    if value < search.kth:
         if search.shares:
             admit(&search.quorum, value, search.shares[id])
         else:
             pop_heap(search.values, search.values + search.rank)
             search.values[search.rank - 1] = value
             push_heap(search.values, search.values + search.rank)
-        query.limit = search.values[0] * (1 + DBL_EPSILON) + DBL_MIN
+        search.kth = search.quorum.limit if search.shares else search.values[0]
+        query.limit = search.kth * (1 + DBL_EPSILON) + DBL_MIN
     return 0
 
 
@@ -90,6 +92,8 @@ cdef class NeighbourIndex:
             nearest, distances = self.nearest(team, 1, asked, rows)
             distances[1] = kth_distances(team, self.tree, rows, asked, rank, shares)
             return nearest, distances
+        if rank > HEAP_RANK and shares is None:  # It takes just `rank` of these to reach 1.
+            shares = np.full(self.source.count, 1 / (rank - 0.5))
         cdef Queries job = Queries()
         cdef index count = asked.shape[0]
         job.team, job.known, job.arena, job.asked, job.rank = team, self, Arena(), asked, rank
@@ -135,6 +139,7 @@ cdef class Queries:
         cdef Search search
         search.query = Query(position, position, PLAIN, 0, -1, INF, keep, 0)
         search.row, search.rank, search.nearest = self.asked[i], self.rank, Least(-1, INF)
+        search.kth = INF
         search.values = self.heaps + self.heap_size * (worker * self.open_searches
                                                        + i % self.open_searches)
         if self.shares is not None:
@@ -146,10 +151,13 @@ cdef class Queries:
                 search.values[k] = INF
         return search
 
-    cdef void conclude(self, index i, const Search* search) noexcept nogil:
+    cdef void conclude(self, index i, Search* search) noexcept nogil:
+        if search.shares:
+            tighten(&search.quorum)
+            search.kth = search.quorum.limit
         self.nearest[i] = search.nearest.at
         self.distances[0, i] = search.nearest.value
-        self.distances[1, i] = search.values[0] if self.rank > 1 else search.nearest.value
+        self.distances[1, i] = search.kth if self.rank > 1 else search.nearest.value
 
     cdef int ask_tree(self, index start, index stop, int worker) except -1 nogil:
         cdef double[MAX_WIDTH] position

@@ -7,9 +7,7 @@ from fastclust._core.arrays.observations cimport Observations, read_row
 from fastclust._core.kernels.dispatch cimport MAX_LEAF, MAX_WIDTH, Query, Selection, kernels
 from fastclust._core.kernels.lance_williams cimport PLAIN
 from fastclust._core.neighbors.kdtree cimport KdTree
-from fastclust._core.neighbors.quorum cimport (
-    Quorum, add_share, admit, empty_quorum, has_surplus, quorum_room,
-)
+from fastclust._core.neighbors.quorum cimport Quorum, admit, empty_quorum, quorum_room, tighten
 from fastclust._core.runtime.arena cimport Arena
 from fastclust._core.runtime.parallel cimport Task, Team
 from fastclust._core.runtime.simd cimport INF, LINE, index
@@ -105,16 +103,17 @@ cdef class Selections:
         )
         kernels().search(&self.tree.nodes, &search.query, -1)
         self.team.count_distances(LINE * search.query.work, worker)
-        if has_surplus(&search.quorum):
+        if search.quorum.needed <= 0:
             return -INF
-        return search.query.limit if search.query.limit < limit else INF
+        tighten(&search.quorum)
+        return search.quorum.limit if search.quorum.limit < limit else INF
 
 
 cdef int gather(Query* query, index id, double value) except -1 nogil:
     cdef WeightedSearch* search = <WeightedSearch*>query
     if value < search.floor:
-        add_share(&search.quorum, search.shares[id])
+        search.quorum.needed -= search.shares[id]
     elif value < query.limit:
         admit(&search.quorum, value, search.shares[id])
-    query.limit = search.quorum.heap[0].first
+    query.limit = search.quorum.limit if search.quorum.needed > 0 else 0
     return 0
