@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 from fastclust._core.kernels.dispatch import INSTRUCTION_SET
+from fastclust._neighbors import spanning_tree
 from fastclust._utils import machine, parallel, thresholds
 from fastclust.hierarchy import _planning
 
@@ -25,8 +26,7 @@ SHORT_LISTS = {
     "TILE_LIST_LENGTH": 8,
     "TREE_LIST_LENGTH": 1,
     "SPARE_PLACES": 0,
-    "FEW_COMPONENTS": 3,
-    "ROWS_PER_EDGE": 1000,
+    "few_components": lambda count: 3,
 }
 BYTES = {
     "BYTE_SCREEN_WIDTH": 4,
@@ -73,7 +73,8 @@ def pytest_collection_modifyitems(items):
 
 def force(monkeypatch, constants):
     for name, value in constants.items():
-        monkeypatch.setattr(thresholds if hasattr(thresholds, name) else _planning, name, value)
+        module = next(m for m in (thresholds, _planning, spanning_tree) if hasattr(m, name))
+        monkeypatch.setattr(module, name, value)
 
 
 @pytest.fixture(params=PATHS)

@@ -9,6 +9,7 @@ from scipy.spatial.distance import squareform
 import fastclust
 from fastclust._core.runtime.parallel import Team
 from fastclust._neighbors.spanning_tree import spanning_tree
+from fastclust._utils.parallel import teamwork
 from fastclust._utils.table import Table
 from fastclust.distance._sources import from_points
 
@@ -46,7 +47,7 @@ def test_the_lengths_are_those_of_a_minimum_tree(width, blur, min_samples, scree
     cores = np.sort(squares)[:, min_samples - 1]
     reach = np.maximum(squares, np.maximum.outer(cores, cores))
     source = from_points([Table.of(X, "X")], "sqeuclidean", {}).source
-    ends, lengths = spanning_tree(Team(), source, min_samples)
+    ends, lengths, _ = spanning_tree(Team(), source, min_samples)
     assert_allclose(lengths, reach[tuple(ends.T)], rtol=1e-10)
     expected = hierarchy.linkage(squareform(reach, checks=False), "single")[:, 2]
     assert_allclose(np.sort(lengths), expected, rtol=1e-10)
@@ -63,6 +64,18 @@ def test_ties_break_alike_on_any_threads(stored):
     assert_array_equal(trees[0], trees[1])
     assert_array_equal(trees[0], trees[2])
     assert_valid_tree(trees[0], square_distances(X), "single")
+
+
+@pytest.mark.parametrize("threads", [1, 4])
+def test_tied_edges_go_to_the_lowest_numbered_ends(threads):
+    """All the edges between two clumps tie. Tiles go by radius, so rows 1 to 9 are met late."""
+    X = np.random.default_rng(0).random((4000, 3))
+    X[1:10] = 3
+    X = np.column_stack([X, 9 * np.eye(10)[np.arange(4000) % 10]])
+    source = from_points([Table.of(X, "X")], "chebyshev", {}).source
+    with fastclust.config(threads=threads), teamwork(np.inf) as team:
+        ends, lengths, _ = spanning_tree(team, source)
+    assert sorted(ends[lengths == 9].tolist()) == [[0, row] for row in range(1, 10)]
 
 
 @pytest.mark.parametrize("farthest", [0.5, 1.5, np.inf])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,17 +20,10 @@ from .projection import best_screen
 from .search import Search, core_distances, knn_graph, prepare_search
 
 
-def plan_spanning_tree(
-    team: Team, source: Source, min_samples: int, weighted: bool = False
-) -> tuple[Plan, Search]:
-    small = source.count <= thresholds.MATRIX_ROWS and min_samples <= thresholds.MATRIX_RANK
-    small = small and not weighted
-    widest = thresholds.NARROW_WIDTH if small else thresholds.SPANNING_TREE_WIDTH
-    length = max(thresholds.TILE_LIST_LENGTH, min_samples)
-    search = prepare_search(team, source, thresholds.SPANNING_TREE_SEARCHES, length, widest)
-    if search.tree is not None:
-        return Plan.BORUVKA_KDTREE, search
-    return Plan.PRIM if small else Plan.BORUVKA_TILES, search
+class SpanningTree(NamedTuple):
+    ends: Indices
+    lengths: Floats
+    cores: Floats | None = None  # The items' core distances, if they were given shares.
 
 
 def spanning_tree(
@@ -38,26 +32,35 @@ def spanning_tree(
     min_samples: int = 1,
     core_factor: float = 1,
     shares: Floats | None = None,
-) -> tuple[Indices, Floats]:
-    """The ends and lengths of the edges, under mutual reachability if `min_samples` is over 1.
+) -> SpanningTree:
+    """The tree of a reduced source, under mutual reachability if `min_samples` is over 1.
 
-    The source must be reduced. Core distances, in its units, are multiplied by `core_factor`.
-    `core_distances` explains the `shares`. With them, the tree may be followed by a loop at each
-    item, whose length is its core distance. Without the loops, those distances are all zero.
+    Core distances, in the source's units, are multiplied by `core_factor`. `core_distances`
+    explains the `shares`.
     """
-    plan, search = plan_spanning_tree(team, source, min_samples, shares is not None)
-    record(plan)
-    if plan is Plan.PRIM:
+    small = source.count <= thresholds.MATRIX_ROWS and min_samples <= thresholds.MATRIX_RANK
+    small = small and shares is None
+    widest = thresholds.NARROW_WIDTH if small else thresholds.SPANNING_TREE_WIDTH
+    length = max(thresholds.TILE_LIST_LENGTH, min_samples)
+    search = prepare_search(team, source, thresholds.SPANNING_TREE_SEARCHES, length, widest)
+    if small and search.tree is None:
+        record(Plan.PRIM)
         ends, lengths = prim_on_matrix(team, search.source, min_samples - 1, core_factor).merges()
-    else:
-        ends, lengths = _boruvka(team, search, min_samples, core_factor, shares)
-    return search.former_numbers(ends), lengths
+        return SpanningTree(search.former_numbers(ends), lengths)
+    ends, lengths, cores = _boruvka(team, search, min_samples, core_factor, shares)
+    if shares is None:
+        return SpanningTree(search.former_numbers(ends), lengths)
+    in_order = np.zeros(source.count)
+    if cores is not None:
+        in_order[search.former_numbers(np.arange(source.count))] = cores
+    return SpanningTree(search.former_numbers(ends), lengths, in_order)
 
 
 def _boruvka(
     team: Team, search: Search, min_samples: int, core_factor: float, shares: Floats | None
-) -> tuple[Indices, Floats]:
+) -> tuple[Indices, Floats, Floats | None]:
     source, tree, _, projection = search
+    record(Plan.BORUVKA_TILES if tree is None else Plan.BORUVKA_KDTREE)
     length = thresholds.TILE_LIST_LENGTH if tree is None else thresholds.TREE_LIST_LENGTH
     cores = None
     if min_samples == 1:
@@ -68,14 +71,15 @@ def _boruvka(
     forest: Boruvka
     if tree is None:
         forest = TileBoruvka(team, source, cores)
-        few = max(thresholds.FEW_COMPONENTS, math.isqrt(source.count // thresholds.ROWS_PER_EDGE))
-        forest.grow(best_screen(source, projection), lists, few)
+        forest.grow(best_screen(source, projection), lists, few_components(source.count))
     else:
         forest = KdTreeBoruvka(team, source, cores)
         forest.grow(tree, lists)
     if not lists.exact:  # An edge that ties with a core distance must do so to the last bit.
         forest.measure_again()
-    ends, lengths = forest.merges()
-    if shares is None or cores is None:
-        return ends, lengths
-    return np.vstack([ends, np.indices((source.count, 2))[0]]), np.append(lengths, cores)
+    return *forest.merges(), cores
+
+
+def few_components(count: int) -> int:
+    """One pass joins this many components. Each thread keeps an edge for every two of them."""
+    return max(thresholds.FEW_COMPONENTS, math.isqrt(count))

@@ -129,10 +129,8 @@ TILE_LIST_LENGTH = 16
 SPARE_PLACES = 6
 # Inserting into a list takes time for each place, so higher ranks are searched for one by one.
 LONGEST_LIST = 64
-# One pass joins this many components, since each thread keeps an edge for every two of them.
+# One pass joins this many components, or the square root of the number of rows if that is more.
 FEW_COMPONENTS = 128
-# It joins more of them while there is at most one such edge for this many rows.
-ROWS_PER_EDGE = 1
 # No bound separates copies of a row, so HDBSCAN sets spare ones aside once they are this share.
 SPARE_COPIES = 0.01
 # DBSCAN saves a second pass by keeping `min_samples` neighbours for each row, up to this many.

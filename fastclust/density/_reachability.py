@@ -12,7 +12,8 @@ from .._core.distance.source import Source
 from .._core.linkage.relabel import linkage_matrix
 from .._core.runtime.parallel import Team
 from .._neighbors.graphs import Graph, graph_core_distances, graph_tree
-from .._neighbors.spanning_tree import spanning_tree
+from .._neighbors.quorum import greatest_rank
+from .._neighbors.spanning_tree import SpanningTree, spanning_tree
 from .._utils import thresholds
 from .._utils.float_range import unshift
 from .._utils.parallel import teamwork, teamwork_on_pairs
@@ -37,36 +38,36 @@ def reachability_tree(
 ) -> tuple[Floats, Floats | None]:
     """The linkage matrix; and if the rows have `shares` of `min_samples`, their core distances."""
     if isinstance(data, Graph):
-        ends, lengths = data.undirected_edges(options)
-        cores = graph_core_distances(len(data), ends, lengths, rank, shares)
-        reaches = np.maximum(np.maximum(*cores.take(ends).T), lengths / alpha)
-        return graph_tree(len(data), ends, reaches), None if shares is None else cores
+        return _on_graph(data, options, rank, alpha, shares)
     if metric_name(metric) == "haversine" and alpha != 1:
         raise ValueError("alpha must be 1 under haversine distance")
     spare = np.empty(0, np.intp)
     if metric != "precomputed" and not callable(metric):
-        data, spare = _in_fixed_order(data, metric, max(rank, 2))
+        data, spare = _in_fixed_order(data, metric, rank if shares is None else 1)
     numbers = np.arange(len(data)) if data.row_numbers is None else data.row_numbers
     source, exponent, _ = from_data(data, metric, options, Arithmetic.ORDER)
     # The tree is built on reduced distances, so alpha is squared where they are squares.
     factor = alpha**2 if source.transform == TRANSFORMS["root"] else alpha
     with teamwork_on_pairs(source, PAIR_COST) as team:
         ordered = None if shares is None else shares.take(numbers)
-        ends, heights = _spanning_tree(team, source.reduced(), spare, rank, factor, ordered)
-        # Dividing first if alpha > 1, and last otherwise, keeps the input of `restore` in range.
-        if alpha > 1:
-            heights /= factor
-        source.restore(heights)
-        if alpha < 1:
-            heights /= alpha
-        unshift(heights, exponent)
-        ends, edges = numbers.take(ends), len(data) - 1
-        Z = linkage_matrix(team, ends[:edges], heights[:edges], True)
-    if shares is None:
-        return Z, None
-    cores = np.zeros(len(data))
-    cores[ends[edges:, 0]] = heights[edges:]
-    return Z, cores
+        ends, heights, cores = _spanning_tree(team, source.reduced(), spare, rank, factor, ordered)
+        for values in [heights] if cores is None else [heights, cores]:
+            # Dividing first if alpha > 1, and last otherwise, keeps `restore`'s input in range.
+            values /= max(factor, 1)
+            source.restore(values)
+            values /= min(alpha, 1)
+            unshift(values, exponent)
+        Z = linkage_matrix(team, numbers.take(ends), heights, True)
+    return Z, None if cores is None else cores.take(numbers.argsort())
+
+
+def _on_graph(
+    graph: Graph, options: dict[str, Any], rank: int, alpha: float, shares: Floats | None
+) -> tuple[Floats, Floats | None]:
+    ends, lengths = graph.undirected_edges(options)
+    cores = graph_core_distances(len(graph), ends, lengths, rank, shares)
+    reaches = np.maximum(np.maximum(*cores.take(ends).T), lengths / alpha)
+    return graph_tree(len(graph), ends, reaches), None if shares is None else cores
 
 
 def _in_fixed_order(table: Table, metric: str, enough: int) -> tuple[Table, Indices]:
@@ -94,12 +95,21 @@ def _in_fixed_order(table: Table, metric: str, enough: int) -> tuple[Table, Indi
 
 def _spanning_tree(
     team: Team, source: Source, spare: Indices, rank: int, factor: float, shares: Floats | None
-) -> tuple[Indices, Floats]:
-    """A `spare` copy changes no core distance, and joins the row before it at height zero."""
+) -> SpanningTree:
+    """A `spare` copy is left out of the search, and joins the row before it at its core distance.
+
+    That distance is zero, unless the rows have shares. The copy then adds its share to that row's.
+    """
+    spare = spare[: source.count - 2]  # A search needs two rows.
     if len(spare) == 0 or not source.copies_coincide:
         return spanning_tree(team, source, rank, factor, shares)
     kept = np.delete(np.arange(source.count), spare)
-    shares = None if shares is None else shares.take(kept)
-    ends, heights = spanning_tree(team, source.take(kept), rank, factor, shares)
+    if shares is not None:
+        shares = np.add.reduceat(shares, kept).clip(max=1)
+        rank = greatest_rank(shares)
+    ends, heights, cores = spanning_tree(team, source.take(kept), rank, factor, shares)
+    if cores is not None:
+        cores = cores.repeat(np.diff(kept, append=source.count))
     ends = np.concatenate([np.column_stack([spare - 1, spare]), kept.take(ends)])
-    return ends, np.concatenate([np.zeros(len(spare)), heights])
+    joins = np.zeros(len(spare)) if cores is None else cores.take(spare)
+    return SpanningTree(ends, np.concatenate([joins, heights]), cores)

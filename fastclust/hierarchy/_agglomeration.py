@@ -109,7 +109,7 @@ def _on_distinct_rows(
     team: Team, source: Source, method: str, weights: Floats | None
 ) -> tuple[Indices, Floats]:
     if method == "single":
-        return spanning_tree(team, source)
+        return spanning_tree(team, source)[:2]
     if (start := sparse_start(team, source, method, weights)) is not None:
         _merge_in_order(team, *start, method)
         return start[0].merges()

@@ -67,7 +67,7 @@ def _prim_edges(
     distances = from_data(read_data(rows, metric, "X"), metric, options, Arithmetic.ORDER)
     source = distances.source
     with teamwork_on_pairs(source) as team:
-        ends, lengths = spanning_tree(team, source.reduced(), min_samples)
+        ends, lengths, _ = spanning_tree(team, source.reduced(), min_samples)
     distances.restore(lengths)
     graph = coo_array((np.ones(len(ends)), ends.T), shape=(source.count,) * 2)
     parents = csgraph.breadth_first_order(graph, 0, directed=False)[1]

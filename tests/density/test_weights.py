@@ -7,6 +7,7 @@ from scipy import sparse
 from scipy.spatial.distance import cdist
 
 from fastclust import HDBSCAN, load, save
+from fastclust._utils.plans import tracing
 
 from ..datasets import blobs
 
@@ -65,6 +66,20 @@ def test_small_weights(metric, tied):
     assert_allclose(
         ours.predict_with_strength(new), naive.predict_with_strength(cdist(new, X, metric))
     )
+
+
+@pytest.mark.parametrize("width", [2, 30])
+@pytest.mark.parametrize("distinct", [1, 2, 40])
+@pytest.mark.parametrize("container", [np.asarray, sparse.csr_array])
+def test_light_copies_are_searched_once(width, distinct, container):
+    rng = np.random.default_rng(0)
+    X, weights = blobs(40, width)[rng.integers(distinct, size=500)], rng.lognormal(-2, 1, 500)
+    with tracing() as trace:
+        ours = HDBSCAN(alpha=2).fit(container(X), sample_weight=weights)
+    naive = HDBSCAN(alpha=2, metric="precomputed").fit(cdist(X, X), sample_weight=weights)
+    assert_allclose(ours.linkage_matrix_[:, 2], naive.linkage_matrix_[:, 2])
+    assert_allclose(ours.probabilities_, naive.probabilities_)
+    assert trace.distances < 10 * 40**2
 
 
 def test_saving(tmp_path):
