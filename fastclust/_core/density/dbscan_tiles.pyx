@@ -1,8 +1,8 @@
 """DBSCAN's sweeps over tiles, for any source."""
 
-from libc.stdint cimport uint64_t
+from libc.stdint cimport uint8_t, uint64_t
 
-from fastclust._core.density.dbscan cimport BORDERING, COUNTING, LINKING, Dbscan, Stage
+from fastclust._core.density.dbscan cimport BORDERING, COUNTING, DIVIDED, LINKING, Dbscan, Stage
 from fastclust._core.distance.source cimport Packing, Source
 from fastclust._core.kernels.dispatch cimport MASK_WORDS, SIDE, Block, Reach, kernels
 from fastclust._core.runtime.parallel cimport Task, Team
@@ -52,6 +52,7 @@ cdef class TileDbscan(Dbscan):
     cdef Source bounds
     cdef Packing packing
     cdef double* tiles
+    cdef index* roots  # For each group, a point that all its core points have joined, or DIVIDED.
     cdef double[SIDE] limits  # The same limit for every row, as a screen's kernel takes it.
 
     def __init__(self, Team team, Source source, Source bounds, double radius, double min_samples,
@@ -65,6 +66,7 @@ cdef class TileDbscan(Dbscan):
         self.bounds, self.packing = bounds, Packing(bounds, self.count)
         for slot in range(SIDE):
             self.limits[slot] = self.limit
+        self.roots = self.arena.indices_of(panels // PANELS + 1, DIVIDED)
         self.tiles = self.arena.doubles_of(team.size * min(LINE * panels, SIDE) * SIDE, 0)
 
     cdef void begin(self, Stage stage) noexcept nogil:
@@ -85,19 +87,29 @@ cdef class TileDbscan(Dbscan):
             return self.team.each_pair(<Task>TileDbscan.visit, self, groups)
 
     cdef bint needs_tile(self, index rows, index columns) noexcept nogil:
-        cdef index active = 0, offered = self.stage == COUNTING, panel
-        for panel in range(PANELS * rows, self.end(rows)):
-            active |= self.active[panel]
-        for panel in range(PANELS * columns, self.end(columns)):
-            offered |= self.cores[panel]
-        return active and offered
+        return self.has_any(self.active, rows) and (self.stage == COUNTING
+                                                    or self.has_any(self.cores, columns))
+
+    cdef inline bint has_any(self, const uint8_t* masks, index group) noexcept nogil:
+        cdef uint8_t bits = 0
+        for panel in range(PANELS * group, self.end(group)):
+            bits |= masks[panel]
+        return bits != 0
 
     cdef inline index end(self, index group) noexcept nogil:
         return min(PANELS * (group + 1), self.panels)
 
+    cdef index root_of(self, index group) noexcept nogil:
+        """The group's `common_root`, which is kept once the group can gain no more core points."""
+        if self.roots[group] != DIVIDED:
+            return self.roots[group]
+        cdef index root = self.common_root(PANELS * group, self.end(group))
+        if self.stage == LINKING or not self.has_any(self.active, group):
+            self.roots[group] = root
+        return root
+
     cdef bint linked(self, index i, index j) noexcept nogil:
-        cdef index first = self.common_root(PANELS * i, self.end(i))
-        cdef index second = self.common_root(PANELS * j, self.end(j))
+        cdef index first = self.root_of(i), second = self.root_of(j)
         return first >= 0 and second >= 0 and find(self.sets, first) == find(self.sets, second)
 
     cdef int visit(self, index i, index j, int worker) except -1 nogil:
