@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, BooleanOptionalAction
 from pathlib import Path
 from typing import NoReturn
@@ -17,6 +18,8 @@ class Parser(ArgumentParser):
     """A parser that reports a bad command line in one line, without the usage."""
 
     def error(self, message: str) -> NoReturn:
+        if message.endswith("required: FILE"):  # An option that takes several names swallows it.
+            message += ", before any options"
         self.exit(2, f"fastclust: {message} (see {self.prog} --help)\n")
 
 
@@ -27,6 +30,7 @@ def parser() -> Parser:
     commands = top.add_subparsers(dest="command", required=True)
 
     segment = commands.add_parser("segment", help="find segments, and print the steps and profile")
+    segment.usage = "%(prog)s FILE [OPTION ...]"
     _add_files(segment, "write the rows with their segments, as .csv, .tsv, .xlsx or .parquet")
     segment.add_argument("--report", type=Path, metavar="OUT", help="write a page of HTML")
     segment.add_argument("--model", type=Path, metavar="OUT", help="save the model, for predict")
@@ -36,6 +40,7 @@ def parser() -> Parser:
     _add_choices(segment)
 
     predict = commands.add_parser("predict", help="label new rows with a saved model")
+    predict.usage = "%(prog)s MODEL FILE [OPTION ...]"
     predict.add_argument("model", type=Path, metavar="MODEL", help="a file from segment --model")
     _add_files(predict, "write the labelled rows here, not to standard output")
     summary = "accept a column that is empty, on another scale or in another currency"
@@ -107,13 +112,17 @@ def row(text: str) -> int:
 
 def filler(text: str) -> str | float:
     """Parse the value of --fill."""
-    return text if text in FILLS else float(text)
+    try:
+        return text if text in FILLS else float(text)
+    except ValueError:
+        raise ArgumentTypeError(f"must be {', '.join(FILLS)} or a number, not {text!r}") from None
 
 
 def counts(text: str) -> int | range:
     """Parse the value of -k."""
-    first, dash, last = text.partition("-")
-    return range(int(first), int(last) + 1) if dash and first else int(text)
+    if not (found := re.fullmatch(r"([0-9]+)(?:-([0-9]+))?", text)):
+        raise ArgumentTypeError(f"must be a number, or a range such as 4-7, not {text!r}")
+    return range(int(found[1]), int(found[2]) + 1) if found[2] else int(text)
 
 
 def pair(text: str) -> tuple[str, str]:

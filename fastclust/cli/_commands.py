@@ -31,7 +31,9 @@ def run_segment(options: Namespace) -> None:
     choices["types"] = dict(choices.get("types", ()))
     with _progress() as show:
         sheet = _read(options)
-        rows = options.labels and "by" not in choices and LabelledRows(sheet, options.labels)
+        rows = None
+        if options.labels and "by" not in choices:  # This refuses early what the file cannot hold.
+            rows = LabelledRows(sheet, options.labels)
         show("preparing", 0)
         choices["decimal"] = sheet.decimal(options.decimal)
         model = segment(sheet.table, **choices).rename(dict(options.rename or ()))

@@ -61,7 +61,7 @@ def _kmeans(model: KMeans, lengths: dict[str, int]) -> None:
         unit_centres(model.cluster_centers_)  # This refuses a centre of zeros.
 
 
-def _neighbourly(model: NeighbourEstimator, lengths: dict[str, int]) -> None:
+def _neighbour_estimator(model: NeighbourEstimator, lengths: dict[str, int]) -> None:
     known, precomputed = model._known, model._metric == "precomputed"
     _require(known.ndim == (1 if precomputed else 2), "known does not suit the metric")
     if precomputed:
@@ -168,7 +168,7 @@ def _segmentation(model: Segmentation, lengths: dict[str, int]) -> None:
 RULES: dict[Any, Any] = {
     Estimator: _estimator,
     KMeans: _kmeans,
-    NeighbourEstimator: _neighbourly,
+    NeighbourEstimator: _neighbour_estimator,
     AgglomerativeClustering | HDBSCAN: _tree,
     FeatureAgglomeration: _features,
     KMedoids: _kmedoids,

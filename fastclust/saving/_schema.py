@@ -51,16 +51,18 @@ def integers(*axes: str) -> Shaped:
     return Shaped((np.int64, np.int32), axes)
 
 
-# A form is a Shaped, an Each, a type, None, or a list of forms of which any will do.
-ESTIMATORS = (KMeans, AgglomerativeClustering, DBSCAN, HDBSCAN)
+ESTIMATORS = (KMeans, AgglomerativeClustering, DBSCAN, HDBSCAN)  # A segmentation holds one.
 MODELS = (Segmentation, KMedoids, FeatureAgglomeration, *ESTIMATORS)
+
+# A form is a Shaped, an Each, a type, None, or a list of forms of which any will do. An attribute
+# that a file lacks is read as None, so the form of a new attribute must allow that.
 FITTED = {
     "labels_": integers("n"),
     "n_features_in_": int,
     "feature_names_in_": [Each(str, "d"), None],
-    "_column_names": [Each(str, "d"), None],  # Files without it load as before.
+    "_column_names": [Each(str, "d"), None],
 }
-NEIGHBOURLY = {
+NEIGHBOUR_ESTIMATOR = {
     **FITTED,
     "_metric": str,
     "_options": dict,
@@ -86,16 +88,16 @@ FORMS: dict[type, dict[str, Any]] = {
         "_metric": [str, None],  # Files without it are Euclidean.
     },
     KMedoids: {
-        **NEIGHBOURLY,
+        **NEIGHBOUR_ESTIMATOR,
         "medoid_indices_": integers("known"),
         "inertia_": float,
         "n_iter_": int,
     },
-    AgglomerativeClustering: {**NEIGHBOURLY, **TREE},
+    AgglomerativeClustering: {**NEIGHBOUR_ESTIMATOR, **TREE},
     FeatureAgglomeration: {**FITTED, **TREE},
-    DBSCAN: {**NEIGHBOURLY, "core_sample_indices_": integers("known"), "_eps": float},
+    DBSCAN: {**NEIGHBOUR_ESTIMATOR, "core_sample_indices_": integers("known"), "_eps": float},
     HDBSCAN: {
-        **NEIGHBOURLY,
+        **NEIGHBOUR_ESTIMATOR,
         "linkage_matrix_": floats("merges", "four"),
         "probabilities_": floats("n"),
         "outlier_scores_": floats("n"),

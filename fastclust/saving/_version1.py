@@ -16,8 +16,8 @@ from ..segmentation._reading.column import Column
 from ..segmentation._reading.reader import Reader
 from ._schema import FORMS, Each, floats, integers
 
-TRAITS = 3  # A name was not saved, but made of this many columns. `predict` writes it, so it stays.
-UNKNOWN = ("stability_", "natural_", "_baseline", "_tree")
+TRAITS = 3  # Version 1 saved no names, but made each from this many columns. They must not change.
+UNKNOWN = ("stability_", "natural_", "_baseline", "_tree")  # These become None.
 ADDED = (*UNKNOWN, "left_out_", "_reader", "_alternatives")
 
 

@@ -155,6 +155,20 @@ def test_as_a_module_a_bad_option_is_one_line():
     assert (done.returncode, len(done.stderr.splitlines())) == (2, 1)
 
 
+@pytest.mark.parametrize(
+    ("line", "advice"),
+    [
+        ("in.csv -k 3,4", "a range such as 4-7"),
+        ("in.csv --fill zero", "median, mean, refuse or a number"),
+        ("--exclude town in.csv", "FILE, before any options"),
+    ],
+)
+def test_a_bad_command_line_gets_advice(line, advice, capsys):
+    with pytest.raises(SystemExit):
+        main(["segment", *line.split()])
+    assert advice in capsys.readouterr().err
+
+
 def test_the_wholesale_customers(run):
     out = run("segment --json --scale rows --threshold 6", str(path("wholesale_customers.csv")))
     result = json.loads(out)

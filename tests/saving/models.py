@@ -1,4 +1,4 @@
-"""A fitted model of each class, on generated data. The version folders hold these."""
+"""A fitted model of each class, on generated data."""
 
 from fastclust import DBSCAN, HDBSCAN, AgglomerativeClustering, KMeans, segment
 

@@ -226,6 +226,7 @@ def test_after_decimal_commas_a_point_is_in_doubt():
         ({"types": {"town": "date"}}, "which is not a date"),
         ({"describe": ["churn"]}, "describe option needs a column 'churn'"),
         ({"by": "town", "describe": ["town"]}, "both by and describe"),
+        ({"types": {"town": "identifier"}, "describe": ["town"]}, "cannot be described"),
         ({"k": range(3, 3)}, "empty range"),
         ({"k": range(1, 4)}, "each k in a range"),
     ],

@@ -66,6 +66,6 @@ def verdict(stability: float | None, natural: bool | None) -> str:
         "unstable": "different ones often come back, so do not rely on them",
     }[steadiness(stability)]
     return (
-        f"The segments are {steadiness(stability)}: when the rows are resampled and divided into "
-        f"as many, {outcome} (agreement {stability:.2f} out of 1). {NATURE[natural]}"
+        f"The segments are {steadiness(stability)}: when the rows are resampled, with the same "
+        f"number of segments, {outcome} (agreement {stability:.2f} out of 1). {NATURE[natural]}"
     )

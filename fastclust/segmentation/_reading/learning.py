@@ -144,8 +144,11 @@ def _candidates(
     excluded = find_columns(options.exclude, present, "the exclude option")
     left_out |= dict.fromkeys(excluded, "excluded")
     left_out = {name: reason for name, reason in left_out.items() if name not in described}
-    if by in described:
-        raise ValueError(f"column {by!r} cannot be given to both by and describe")
+    for name in described:
+        if name == by:
+            raise ValueError(f"column {name!r} cannot be given to both by and describe")
+        if types.get(name) == "identifier":
+            raise ValueError(f"column {name!r} is an identifier, so it cannot be described")
     names = [name for name in dict.fromkeys(asked + described) if name not in left_out]
     return [name for name in names if name != by], required, left_out
 

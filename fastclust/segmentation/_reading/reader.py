@@ -8,7 +8,7 @@ import numpy as np
 
 from ..._utils.types import Array, Floats
 from .cells import decimal_mark, unit_of
-from .column import WORDED, Column
+from .column import Column
 from .dates import as_day
 from .footers import find_notes, find_totals
 from .names import find_columns
@@ -69,17 +69,12 @@ class Reader(NamedTuple):
         """Return the table's own name for each of the sources."""
         return find_columns([each.name for each in self.sources], frame.columns, "the model")
 
-    def numeric(self, frame: pd.DataFrame) -> list[str]:
-        """Return the table's own names for the sources that are parsed as numbers."""
-        pairs = zip(self.find(frame), self.sources, strict=True)
-        return [name for name, column in pairs if column.kind not in (*WORDED, "date")]
-
     def read(
         self, frame: pd.DataFrame, decimal: str | None, as_of: Any, skips_footers: bool
     ) -> NewRows:
         """Read a new table."""
         sources = dict(zip(self.find(frame), self.sources, strict=True))
-        numeric = self.numeric(frame)
+        numeric = [name for name, each in sources.items() if each.kind in ("number", "code")]
         mark = decimal_mark(frame[numeric], decimal, ".," if self.decimal == "," else ",")
         levels = (level for column in self.sources for level in column.levels)
         kept = ~find_notes(frame, levels) if skips_footers else np.ones(len(frame), bool)

@@ -15,7 +15,8 @@ from .names import unused_name, words_of
 if TYPE_CHECKING:
     import pandas as pd
 
-# Each way to combine a customer's values, with the name that it gives to the result.
+# Each way to combine a customer's values, with the name that it gives to the result. The
+# profile in a model file must match these names, so they cannot change.
 OPERATIONS = {
     "first": "{}",
     "sum": "total {}",
