@@ -14,7 +14,7 @@ SLICED = 3.6
 RELATED = 0.3  # Columns with a lower correlation give no pattern that a segment could follow.
 # In n rows, chance seldom adds more to a separation or a correlation than these, over sqrt(n).
 CHANCE_GAP, CHANCE_CORRELATION = 9.0, 3.5
-BLUR = 1 / 6  # With this variance, in squared steps, two levels are as far apart as uniform halves.
+BLUR = 1 / 6  # This variance, in squared steps, puts two categories as far apart as uniform halves.
 
 
 def are_separate(points: Floats, labels: Array) -> bool:

@@ -129,9 +129,8 @@ def _recommend(
             return 2, "k = 2, since nothing finer holds up when the rows are resampled."
     balance = f"distinct segments (silhouette {best.silhouette:.2f}) and stable ones"
     reason = f"k = {best.k} gives the best balance of {balance}."
-    if rivals := [
-        str(k) for k in sorted(merits) if k != best.k and merits[k] > merits[best.k] - CLOSE
-    ]:
+    highest = merits.pop(best.k)
+    if rivals := [str(k) for k in sorted(merits) if merits[k] > highest - CLOSE]:
         reason += f" It is a close call: other rows might give k = {' or '.join(rivals)}."
     return best.k, reason
 
