@@ -1,7 +1,7 @@
-"""Damages trees, sparse rows, bits, graphs and model files at random, and uses them.
+"""Damages trees, dense and sparse rows, bits, graphs and model files at random, and uses them.
 
-A refusal is fine; any other error, a crash or a hang is not. Each fuzzer yields for each case
-whether it was accepted. For a longer run than the tests make:
+A refusal is fine; any other error, a crash or a hang is not. Each fuzzer is a generator that runs
+one case at a time, and yields whether it was accepted. For a longer run than the tests make:
 
     python -m tests.embedding.fuzzing trees 100000 7    # a name in FUZZERS, the cases and a seed
 """
@@ -23,9 +23,9 @@ import fastclust
 from fastclust.hierarchy._linkage import METHODS
 
 from ..conftest import PATHS, SEARCHES, force
-from ..datasets import blobs
+from ..datasets import HARD, blobs
 from ..kinds.cases import bits, customers, with_gaps
-from ..oracles import BOOLEAN
+from ..oracles import BOOLEAN, GAPPED, METRICS, OTHER_METRICS
 from ..saving.models import MODELS, new_rows
 from ..segmentation.tables import purchases
 from ..sparse.conftest import PLANS
@@ -33,7 +33,7 @@ from .damage import NUMBERS, damaged_array, damaged_file, damaged_sparse
 
 REFUSALS = ValueError, TypeError
 VERSION_1 = Path(__file__).parents[1] / "saving/version1/segmentation.npz"
-HANG = 60  # seconds for one case
+SECONDS_FOR_A_CASE = 60
 COUNTS = [1, 2, 3, 5, 17, 33, 70, 150]
 BIT_METRICS = [*BOOLEAN, "hamming"]
 DENSE_PLANS = [*PATHS.values(), *SEARCHES.values()]
@@ -72,14 +72,13 @@ def random_sparse(count, width, chance):
     return sparse.csr_array(X[rng.integers(count, size=count)])
 
 
-def tree_of(*arguments, **options):
+def checked_linkage(*arguments, **options):
     Z = fastclust.linkage(*arguments, **options)
     assert fastclust.is_valid_linkage(Z)
-    return Z
 
 
-def uses(X, new, metric, chance):
-    """Calls that take rows or distances, with arguments drawn at random."""
+def random_call(X, new, metric, chance):
+    """A call that takes the rows or distances `X`, and may measure the rows `new` against them."""
     method, k, eps = chance.choice(METHODS), chance.choice([1, 2, 5]), chance.choice([0.1, 1, 3])
     labels = np.arange(X.shape[0]) % 3
     weights = chance.choice([None, None, labels + 0.5, damaged_array(labels + 1.0, chance)])
@@ -87,9 +86,9 @@ def uses(X, new, metric, chance):
     def predict(model):
         return model.fit(X, sample_weight=weights).predict(new)
 
-    return [
-        lambda: tree_of(X, method, metric),
-        lambda: tree_of(X, chance.choice(["single", "complete", "average"]), metric),
+    calls = [
+        lambda: checked_linkage(X, method, metric),
+        lambda: checked_linkage(X, chance.choice(["single", "complete", "average"]), metric),
         lambda: fastclust.cdist(X, new, metric),
         lambda: fastclust.divisive(X, metric=metric),
         lambda: fastclust.k_distances(X, k, metric=metric),
@@ -102,21 +101,35 @@ def uses(X, new, metric, chance):
         lambda: predict(fastclust.KMeans(k, metric=metric, random_state=0)),
         lambda: predict(fastclust.KMedoids(k, metric=metric, random_state=0)),
     ]
+    return chance.choice(calls)
 
 
-def accepts(call, plan):
+def accepts(call, constants):
+    """Whether a call ends without a refusal, under thresholds that force one of the plans."""
     with pytest.MonkeyPatch.context() as patch, suppress(*REFUSALS):
-        force(patch, plan)
+        force(patch, constants)
         call()
         return True
     return False
+
+
+def dense_rows(chance):
+    while True:
+        metric = chance.choice(["euclidean", "cosine", chance.choice(METRICS + OTHER_METRICS)])
+        make = chance.choice([blobs, *HARD.values()])
+        X = make(chance.choice([17, 33, 70, 150]), chance.choice([1, 2, 3, 17, 70]))
+        if metric in GAPPED:
+            X = with_gaps(X, chance.choice([0.1, 0.9]))
+        new = chance.choice([X[::-3], damaged_array(X, chance)])
+        call = random_call(damaged_array(X, chance), new, metric, chance)
+        yield accepts(call, chance.choice(DENSE_PLANS))
 
 
 def sparse_rows(chance):
     while True:
         width = chance.choice(COUNTS)
         X, new = (random_sparse(chance.choice(COUNTS), width, chance) for _ in range(2))
-        if chance.random() < 0.1:
+        if chance.random() < 0.1:  # Far more columns than entries, as after hashing.
             X, new = (
                 sparse.csr_array((Y.data, Y.indices, Y.indptr), (Y.shape[0], 2**20))
                 for Y in (X, new)
@@ -124,7 +137,7 @@ def sparse_rows(chance):
         X, new = damaged_sparse(X, chance), chance.choice([new, damaged_sparse(new, chance)])
         others = ["sqeuclidean", "cityblock", chance.choice(BIT_METRICS)]
         metric = chance.choice(["euclidean", "cosine", chance.choice(others)])
-        yield accepts(chance.choice(uses(X, new, metric, chance)), chance.choice([*PLANS.values()]))
+        yield accepts(random_call(X, new, metric, chance), chance.choice([*PLANS.values()]))
 
 
 def packed_bits(chance):
@@ -141,7 +154,7 @@ def packed_bits(chance):
             continue
         new = chance.choice([X[::2], np.asarray(X[:3]), fastclust.PackedBits(array)])
         metric = chance.choice([*BIT_METRICS, "euclidean", "cityblock"])
-        yield accepts(chance.choice(uses(X, new, metric, chance)), chance.choice(DENSE_PLANS))
+        yield accepts(random_call(X, new, metric, chance), chance.choice(DENSE_PLANS))
 
 
 def connectivity(chance):
@@ -151,7 +164,7 @@ def connectivity(chance):
         X = chance.choice([X, X, damaged_array(X, chance), sparse.csr_array(X)])
         graph = damaged_sparse(random_sparse(count, count, chance), chance)
         metric = chance.choice(["euclidean", "euclidean", "cosine", "jaccard", "nan_euclidean"])
-        call = partial(tree_of, X, chance.choice(METHODS), metric, connectivity=graph)
+        call = partial(checked_linkage, X, chance.choice(METHODS), metric, connectivity=graph)
         yield accepts(call, chance.choice(DENSE_PLANS))
 
 
@@ -161,7 +174,7 @@ def distance_graphs(chance):
         upper = sparse.triu(abs(random_sparse(count, count, chance)), 1)
         graph = damaged_sparse(chance.choice([upper, upper + upper.T]), chance)
         new = damaged_sparse(abs(random_sparse(3, count, chance)), chance)
-        yield accepts(chance.choice(uses(graph, new, "precomputed", chance)), {})
+        yield accepts(random_call(graph, new, "precomputed", chance), {})
 
 
 def fitted_models():
@@ -196,6 +209,7 @@ def fitted_models():
 
 
 def models(chance):
+    """`load` may refuse a file only with a ValueError, and what it accepts must be safe to use."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "model.npz")
         files = [(VERSION_1.read_bytes(), new_rows("segmentation"))]
@@ -210,32 +224,40 @@ def models(chance):
             except ValueError:
                 yield False
                 continue
-            for method, argument in [
-                ("predict", X),
-                ("assess", X),
-                ("transform", X),
-                ("cut", 3),
-                ("dbscan_clustering", 1.0),
-            ]:
-                with suppress(*REFUSALS):
-                    getattr(model, method, id)(argument)
+            methods = {"predict": X, "assess": X, "transform": X, "cut": 3, "dbscan_clustering": 1}
+            for name, argument in methods.items():
+                if hasattr(model, name):
+                    with suppress(*REFUSALS):
+                        getattr(model, name)(argument)
             str(model)
             yield True
 
 
 FUZZERS = {
     fuzzer.__name__: fuzzer
-    for fuzzer in [trees, sparse_rows, packed_bits, connectivity, distance_graphs, models]
+    for fuzzer in [
+        trees,
+        dense_rows,
+        sparse_rows,
+        packed_bits,
+        connectivity,
+        distance_graphs,
+        models,
+    ]
 }
 
 
 def main(kind, cases, seed=0):
-    """Prints how many cases were accepted."""
+    """Print how many cases were accepted. An error names its case, which the seed will repeat."""
     warnings.simplefilter("ignore")
     outcomes, accepted = FUZZERS[kind](random.Random(int(seed))), 0
-    for _ in range(int(cases)):
-        faulthandler.dump_traceback_later(HANG, exit=True)
-        accepted += next(outcomes)
+    for case in range(1, int(cases) + 1):
+        faulthandler.dump_traceback_later(SECONDS_FOR_A_CASE, exit=True)
+        try:
+            accepted += next(outcomes)
+        except Exception as error:
+            raise AssertionError(f"case {case} of {kind} failed with the seed {seed}") from error
+    faulthandler.cancel_dump_traceback_later()
     outcomes.close()
     print(accepted)
 
