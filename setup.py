@@ -1,7 +1,8 @@
 """Builds the Cython core: every module once, and the kernels once for each instruction set.
 
-Two variables serve the checks in ci/. FASTCLUST_CXXFLAGS has the last word on the compiler's
-flags, and FASTCLUST_CHECKED=1 has Cython check every use of a memoryview.
+Three variables serve the checks in ci/. FASTCLUST_CXXFLAGS has the last word on the compiler's
+flags, FASTCLUST_CHECKED=1 has Cython check every use of a memoryview, and CYTHON_CACHE_DIR names a
+folder where builds share the C++ that Cython writes.
 """
 
 import os
@@ -19,6 +20,7 @@ X86 = sysconfig.get_platform().endswith(("x86_64", "amd64"))
 LINUX_ARM = sysconfig.get_platform() == "linux-aarch64"
 CHECKED = os.environ.get("FASTCLUST_CHECKED") == "1"
 LAST_FLAGS = shlex.split(os.environ.get("FASTCLUST_CXXFLAGS", ""))
+CACHING = {"cache": True} if "CYTHON_CACHE_DIR" in os.environ else {}
 
 # A fused multiply-add turns ties into non-ties, so the compiler may not introduce one.
 FLAGS = (
@@ -80,6 +82,7 @@ if __name__ == "__main__":  # Cython's worker processes may import this file.
                 "initializedcheck": CHECKED,
                 "wraparound": False,
             },
+            **CACHING,
         ),
         options={"build_ext": {"parallel": os.cpu_count()}},
     )
