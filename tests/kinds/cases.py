@@ -95,5 +95,7 @@ def naive_distances(X, metric, w=None):
         return np.sqrt(np.nan_to_num(gaps) ** 2 @ w * w.sum() / shared)
     if metric == "spearman":
         X, metric = rankdata(X, axis=1), "correlation"
+    if metric == "yule" and w is not None:
+        metric = distance.yule  # SciPy 1.15's compiled form rounds the weighted counts down.
     condensed = distance.pdist(X, metric, **({} if w is None else {"w": w}))
     return distance.squareform(np.nan_to_num(condensed))  # SciPy has NaN for two empty rows.

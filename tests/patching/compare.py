@@ -38,7 +38,9 @@ def assert_alike(found, expected):
         assert_alike([found[name] for name in names], [expected[name] for name in names])
     elif np.asarray(expected).dtype.kind == "f":
         error = 1e-4 if np.asarray(expected).dtype == np.float32 else 1e-7
-        assert_allclose(found, expected, rtol=error, atol=error, strict=True)
+        found, expected = np.asarray(found), np.asarray(expected)
+        assert (found.shape, found.dtype) == (expected.shape, expected.dtype)
+        assert_allclose(found, expected, rtol=error, atol=error)
     else:
         assert_array_equal(found, expected, strict=True)
 
