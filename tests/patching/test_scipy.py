@@ -11,6 +11,7 @@ from scipy.spatial import distance
 import fastclust
 
 from ..datasets import noise
+from ..oracles import METHODS
 from .compare import is_passed_on, is_taken
 
 X = noise(80, 5)
@@ -31,7 +32,7 @@ def call(name, *args, **kwargs):
 @pytest.mark.parametrize(
     "run",
     [
-        *(call(method, y) for method in hierarchy._LINKAGE_METHODS for y in (X, Y)),
+        *(call(method, y) for method in METHODS for y in (X, Y)),
         call("linkage", pd.DataFrame(X), method="average", metric="cosine"),
         call("linkage", X.astype(np.float32), "complete", "CityBlock"),
         call("linkage", [[1], [5], [7]], optimal_ordering=False),
