@@ -1,11 +1,10 @@
 """Sparse text: the TF-IDF of WordNet's definitions, which make_data.py writes."""
 
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
 import pytest
 from sklearn import cluster
-from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import pairwise_distances
 from sparse_dot_topn import sp_matmul_topn
 
@@ -16,16 +15,10 @@ from tests.sparse.cases import unrelated, with_common_term
 
 from .checks import PROBES, first_heights
 from .conftest import measure
-from .test_wide import ITERATIONS, large_file
+from .large import tf_idf
+from .test_wide import ITERATIONS
 
 NEIGHBOURS = 40
-
-
-@cache
-def tf_idf():
-    lines = large_file("wordnet.txt").read_text("utf-8").splitlines()
-    X = TfidfVectorizer(stop_words="english").fit_transform(lines)
-    return X[X.getnnz(axis=1) > 0]
 
 
 def check_tree(X, method, metric, Z, _):

@@ -4,9 +4,7 @@ Peers cannot finish most of these, so the unit is a pass: the time that NumPy's 
 product would need for n² / 2 pairs of rows. The targets in passes and megabytes are upper limits.
 """
 
-import os
 from functools import partial
-from pathlib import Path
 
 import fastcluster
 import numpy as np
@@ -20,6 +18,7 @@ from tests.oracles import METHODS
 
 from .checks import CHUNK_ROWS, check_dbscan, check_hdbscan, check_tree, distances, sample
 from .conftest import measure
+from .large import load
 
 BLOCK_ROWS = 8192  # A product of this many rows by as many others runs at the full speed of BLAS.
 INPUT_COPIES, ROW_BYTES = 2.5, 5000  # Added memory may reach the greater of these two allowances.
@@ -28,16 +27,6 @@ TREE_PARTS = 100  # Cophenetic distances are compared in this many parts, to kee
 ITERATIONS = 20  # The same as in test_kmeans.py, so that the figures can be compared.
 SAME_START, OWN_START = 0.001, 0.005  # Inertia may exceed the peer's by these shares.
 each_kmeans_case = pytest.mark.parametrize(("name", "k"), [("wordnet", 1024), ("fashion", 256)])
-
-
-def large_file(name):
-    if "FASTCLUST_LARGE_DATA" not in os.environ:
-        pytest.skip("FASTCLUST_LARGE_DATA does not name a folder from benchmarks/make_data.py")
-    return Path(os.environ["FASTCLUST_LARGE_DATA"], name)
-
-
-def load(name):
-    return np.load(large_file(f"{name}.npy"))
 
 
 def one_pass(X):
