@@ -240,7 +240,7 @@ def _as_points(data: Table) -> Table | None:
     """The rows as floats, or None if gaps or mixed types leave their means undefined."""
     if isinstance(data, MixedTable) or not is_complete(data):
         return None
-    return unpacked(data).as_floats()
+    return unpacked(data).as_floats_or_bytes()
 
 
 def score_centres(

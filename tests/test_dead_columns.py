@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import fastclust
 from fastclust._utils.table import Table
-from fastclust.kmeans._fitting import ready_to_fit
+from fastclust.kmeans._dense import ready_to_fit
 
 from .conftest import BYTES, force
 from .datasets import embeddings, noise

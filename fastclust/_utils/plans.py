@@ -38,6 +38,11 @@ class Plan(Enum):
     DBSCAN_ONE_PASS = auto()
     DBSCAN_TWO_PASSES = auto()
 
+    # The ways in which k-means finds nearest centres, beside the byte screen.
+    KMEANS_FILTERING = auto()
+    KMEANS_ELKAN = auto()
+    KMEANS_HAMERLY = auto()
+
     # Any pass for neighbours may rule pairs out with products of bytes.
     BYTE_SCREEN = auto()
     # An inverted index of sparse rows may replace such a pass, or start a complete linkage.

@@ -124,6 +124,10 @@ class Table:
         """This table if it is float32 or float64, and otherwise a float64 copy."""
         return self if self.values.dtype.kind == "f" else self.holding(self.values.astype(float))
 
+    def as_floats_or_bytes(self) -> Table:
+        """Like `as_floats`, for the code that also reads unsigned bytes in place."""
+        return self if self.values.dtype == np.uint8 else self.as_floats()
+
     def take_rows(self, rows: Indices) -> Table:
         numbers = rows if self.row_numbers is None else self.row_numbers[rows]
         return type(self)(

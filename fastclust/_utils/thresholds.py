@@ -94,6 +94,20 @@ KMEANS_SCREEN_CENTRES = 48
 SORTED_REACH = 2
 UNSORTED_REACH = 6
 
+# The bounds of k-means
+
+# Boxes of points rule out centres in up to this many columns, and from this many rows up.
+FILTERING_WIDTH = 3
+FILTERING_ROWS = 10_000
+# A cluster must be this many rows across, or nearly every box would lie in several.
+FILTERING_SPAN = 5
+# Elkan's bounds pay from this many columns and centres up, if all the centres take this many bytes.
+ELKAN_WIDTH = 100
+ELKAN_CENTRES = 20
+ELKAN_CENTRE_BYTES = 75_000
+# With more centres than this for each column, the bounds would take more room than the rows.
+ELKAN_CENTRES_PER_COLUMN = 1
+
 # Sparse rows
 
 # A column that over this share of the rows use is kept dense, since its postings would be long.

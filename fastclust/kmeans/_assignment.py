@@ -23,6 +23,11 @@ POINT_COST, COLUMN_COST = 5, 0.02  # Nanoseconds for a point, and for a column o
 UNIT_ROUNDINGS = 8  # Scaling a row to unit length leaves its square within this many epsilons of 1.
 
 
+def precision_of(rows: Array) -> type:
+    """The float type in which k-means computes on these rows."""
+    return np.float32 if rows.dtype == np.float32 else np.float64
+
+
 def nearest_centres(table: Table, centres: ArrayLike) -> Array:
     return compare(table, centres, None)[0]
 
@@ -57,11 +62,12 @@ def checked_centres(fitted: ArrayLike, width: int) -> Array:
 
 
 def in_one_dtype(table: Table, fitted: ArrayLike) -> tuple[Array, Array]:
-    """The rows and the centres in one float type."""
-    rows, centres = table.as_floats().values, checked_centres(fitted, table.width)
-    if centres.dtype != rows.dtype:
-        return rows.astype(np.float64, copy=False), centres.astype(np.float64, copy=False)
-    return rows, centres
+    """The rows and the centres in one precision. Bytes stay as they are, beside float64."""
+    rows, centres = table.as_floats_or_bytes().values, checked_centres(fitted, table.width)
+    if centres.dtype == rows.dtype == np.float32:
+        return rows, centres
+    rows = rows if rows.dtype == np.uint8 else rows.astype(np.float64, copy=False)
+    return rows, centres.astype(np.float64, copy=False)
 
 
 def compare(table: Table, fitted: ArrayLike, squares: Floats | None) -> tuple[Array, int]:

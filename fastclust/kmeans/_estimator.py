@@ -8,10 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .._core.arrays.sparse_rows import SparseRows
-from .._core.distance.source import Packing
 from .._core.kmeans.centres import measure
-from .._core.kmeans.kmeans_plusplus import seed
-from .._core.kmeans.lloyd import Lloyd
 from .._core.runtime.parallel import Team
 from .._utils.estimator import Estimator
 from .._utils.float_range import unshifted
@@ -25,22 +22,21 @@ from ._assignment import (
     compare,
     in_one_dtype,
     nearest_centres,
+    precision_of,
     recompute_extremes,
     unit_centres,
     unit_rows,
     work_for,
 )
+from ._dense import DenseFit, ready_to_fit
 from ._fitting import (
     USUAL_ITERATIONS,
+    Limits,
     Run,
     as_sample_weights,
     dense_start,
-    lane_order,
     read_start,
-    ready_to_fit,
     require_enough_rows,
-    require_near_start,
-    screened_points,
     warn_of_empty_clusters,
     weighted_total,
     without_rows,
@@ -62,7 +58,6 @@ TRIALS = 8  # k-means++ tries this many candidates for each centre, all in one S
 AUTO_STARTS = 10  # As in scikit-learn, n_init="auto" makes this many random starts.
 # Each metric's inertia for a squared distance of 1. Between unit rows, 1 - cos is half the square.
 METRICS = {"euclidean": 1.0, "cosine": 0.5}
-Limits = tuple[int, float]  # These are max_iter and tol.
 
 
 class KMeans(Estimator):
@@ -179,7 +174,8 @@ class KMeans(Estimator):
     def _fit(self, X: ArrayLike, sample_weight: ArrayLike | None) -> None:
         """`fit` without its warning, which scikit-learn gives for itself under `patch`."""
         metric = as_choice(self.metric, "metric", METRICS)
-        table, spherical = read_rows(X, "X").as_floats(), metric == "cosine"
+        table, spherical = read_rows(X, "X"), metric == "cosine"
+        table = table.as_floats() if spherical else table.as_floats_or_bytes()
         count = as_count(self.n_clusters, "n_clusters")
         limits = as_count(self.max_iter, "max_iter"), as_real(self.tol, "tol")
         require_enough_rows(len(table), count)
@@ -194,7 +190,7 @@ class KMeans(Estimator):
             len(empty) if given is None else given[empty].sum(), -weight_shift
         )
         centres = np.ldexp(best.centres, -shift) if shift else best.centres
-        self.cluster_centers_: Array = centres.astype(table.values.dtype, copy=False)
+        self.cluster_centers_: Array = centres.astype(precision_of(table.values), copy=False)
         self.labels_, self.n_iter_, self._metric = best.labels, best.iterations, metric
         self._remember_columns(table.columns, table.width)
 
@@ -208,30 +204,17 @@ class KMeans(Estimator):
         radius = 2.0**shift if spherical else 0.0
         generator = as_generator(self.random_state)
 
-        def run(team: Team, screened: Packing | None) -> Run:
+        def run(fit: DenseFit) -> Run:
             if isinstance(self.init, str) and self.init == "k-means++":
-                chances = generator.random((count, TRIALS))
-                chosen, labels, squares = seed(team, points, weights, chances, screened)
-                start = points[chosen]
-            else:
-                start = dense_start(self._start(table, count, weights, generator))
-                start = np.ldexp(unit_rows(Table(start, "init")) if spherical else start, shift)
-                require_near_start(start, points.dtype)
-                labels, squares = np.empty(len(points), np.intc), None
-            centres = start.astype(points.dtype).astype(np.float64)
-            lloyd = Lloyd(
-                team, points, weights, labels, centres, lane_order(centres), squares, radius
-            )
-            if screened is not None:
-                lloyd.use_screen(screened)
-            iterations = lloyd.run(*limits)
-            return Run(weighted_total(lloyd.squares(), weights), centres, labels, iterations)
+                return fit.run_seeded(generator.random((count, TRIALS)), limits)
+            start = dense_start(self._start(table, count, weights, generator))
+            start = unit_rows(Table(start, "init")) if spherical else start
+            return fit.run_from(np.ldexp(start, shift), limits)
 
         starts = self._starts()
         with teamwork(starts * USUAL_ITERATIONS * work_for(points, count)) as team:
-            screened = screened_points(team, points, count)
-            runs = (run(team, screened) for _ in range(starts))
-            return min(runs, key=lambda run: run.inertia), shift
+            fit = DenseFit(team, points, weights, count, radius)
+            return min((run(fit) for _ in range(starts)), key=lambda run: run.inertia), shift
 
     def _fit_sparse(
         self, table: Any, count: int, weights: Floats | None, spherical: bool, limits: Limits
@@ -268,7 +251,7 @@ class KMeans(Estimator):
             start = rows[generator.choice(len(rows), count, replace=False, p=chances)]
         elif callable(self.init):
             state = np.random.RandomState(int(generator.random() * 2**32))
-            start = self.init(as_given(rows).copy(), count, random_state=state)
+            start = self.init(as_given(table.as_floats().values).copy(), count, random_state=state)
         else:
             start = self.init
         return read_start(start, (count, table.width), table.columns)
@@ -281,7 +264,7 @@ class KMeans(Estimator):
         """New rows and the centres, such that Euclidean distance ranks them as the metric does."""
         if self._metric == "euclidean":
             return table, self.cluster_centers_
-        rows, centres = in_one_dtype(table, self.cluster_centers_)
+        rows, centres = in_one_dtype(table.as_floats(), self.cluster_centers_)
         return table.holding(unit_rows(table.holding(rows), allow_empty=True)), unit_centres(
             centres
         )
@@ -319,12 +302,12 @@ class KMeans(Estimator):
         ndarray of shape (m, n_clusters)
             Distances under the fitted metric, in float32 if `X` is.
         """
-        given = self._new_rows(X).as_floats()
+        given = self._new_rows(X).as_floats_or_bytes()
         if isinstance(given, SparseTable):
             return distances_sparse(given, self.cluster_centers_, self._metric)
         table, centres = self._comparable(given)
         rows, centres = in_one_dtype(table, centres)
-        out = np.empty((len(rows), len(centres)), rows.dtype)
+        out = np.empty((len(rows), len(centres)), centres.dtype)
         with teamwork(work_for(rows, len(centres))) as team:
             in_range = measure(team, rows, centres, out)
         if not in_range:  # A distance of zero counts too, since it could be an underflow.
@@ -333,7 +316,7 @@ class KMeans(Estimator):
             np.square(out, out=out)
             out *= METRICS["cosine"]
             out[empty_rows(given)] = 1
-        return out.astype(given.values.dtype, copy=False)
+        return out.astype(precision_of(given.values), copy=False)
 
     def fit_transform(
         self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None

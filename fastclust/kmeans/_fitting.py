@@ -7,29 +7,19 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from .._core.arrays.observations import Observations
-from .._core.distance.euclidean import Euclidean
-from .._core.distance.source import Packing
-from .._core.kmeans.screened import pack_points
-from .._core.runtime.parallel import Team
-from .._neighbors.projection import best_screen, plan_projection
-from .._utils import thresholds
-from .._utils.config import config
 from .._utils.containers import ColumnNames, require_same_order
 from .._utils.estimator import sklearn_exception
-from .._utils.float_range import FLOAT32_HIGH, SAFE_HIGH, below_one, ready_to_square
+from .._utils.float_range import below_one
 from .._utils.sparse_table import SparseTable, read_rows
 from .._utils.table import Table, as_weights
 from .._utils.types import Array, Floats, Indices
-from ..hierarchy import leaves_list, linkage
-from ._assignment import PANEL
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
 OVERFLOW_MARGIN = 1e3  # Starting centres leave this much room, since their squares are summed.
-GAP_SAMPLE = 256  # This many rows show whether rows differ only in tiny values.
 USUAL_ITERATIONS = 10  # This estimates the work of a fit, which sets the number of threads.
+Limits = tuple[int, float]  # These are max_iter and tol.
 
 
 class Run(NamedTuple):
@@ -70,41 +60,6 @@ def warn_of_empty_clusters(sizes: Array) -> None:
     if (found := np.count_nonzero(sizes)) < len(sizes):
         message = f"only {found} of n_clusters={len(sizes)} clusters have rows; X may repeat rows"
         warnings.warn(message, sklearn_exception("ConvergenceWarning", UserWarning), stacklevel=3)
-
-
-def ready_to_fit(table: Table) -> tuple[Array, int]:
-    """Like `ready_to_square`, but float32 stays so where only negligible squares would underflow.
-
-    Embeddings often have a few dead columns of values near 1e-33, beside ordinary ones.
-    """
-    rows, extent = table.values, table.extent
-    if rows.dtype == np.float32 and extent.tiny < 1 / FLOAT32_HIGH:
-        sample = rows[:: len(rows) // GAP_SAMPLE + 1].astype(np.float64)
-        gaps = np.abs(np.diff(sample, axis=0)).max(axis=1)
-        if len(gaps) and gaps.min() * np.finfo(np.float32).eps > 1 / FLOAT32_HIGH:
-            extent = extent._replace(tiny=extent.magnitude)
-    return ready_to_square(rows, extent)
-
-
-def screened_points(team: Team, points: Array, count: int) -> Packing | None:
-    """The points, packed for the byte screen, if that would find their centres sooner."""
-    if points.shape[1] < thresholds.KMEANS_SCREEN_WIDTH or count < thresholds.KMEANS_SCREEN_CENTRES:
-        return None
-    rows = Observations(points, SAFE_HIGH)
-    source, pairs = Euclidean(rows, rows, "identity"), USUAL_ITERATIONS * len(points) * count
-    pairs *= thresholds.KMEANS_PAIR_COST
-    rank = thresholds.KMEANS_REACH * len(points) / count
-    projection = plan_projection(source, rank=rank, pairs=pairs, with_shorts=False)
-    screen = None if projection is None else best_screen(source, projection)
-    return pack_points(team, screen) if screen is not None and screen.marks_pairs else None
-
-
-def lane_order(centres: Floats) -> Indices:
-    """Order the centres so that near ones are adjacent, and far groups can be skipped."""
-    if len(centres) <= PANEL:
-        return np.arange(len(centres), dtype=np.intp)
-    with config(progress=False):
-        return leaves_list(linkage(centres, "ward", "euclidean")).astype(np.intp)
 
 
 def as_sample_weights(value: ArrayLike | None, count: int) -> tuple[Floats | None, int]:

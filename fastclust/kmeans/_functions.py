@@ -15,8 +15,9 @@ from .._utils.sparse_table import SparseTable, read_rows
 from .._utils.types import Array, Indices
 from .._utils.validation import as_count, as_sklearn_generator
 from ._assignment import work_for
+from ._dense import screened_points
 from ._estimator import KMeans
-from ._fitting import as_sample_weights, require_enough_rows, screened_points
+from ._fitting import as_sample_weights, require_enough_rows
 from ._sparse import prepared, seed_sparse, sparse_work
 
 if TYPE_CHECKING:

@@ -156,7 +156,7 @@ def _scorable(labels: ArrayLike, count: int, rows: Indices | None = None) -> Lab
 
 
 def _scatter(X: ArrayLike, labels: ArrayLike) -> Scatter:
-    table = read_rows(X, "X").as_floats()
+    table = read_rows(X, "X").as_floats_or_bytes()
     return scatter_of(table, _scorable(labels, len(table)))
 
 

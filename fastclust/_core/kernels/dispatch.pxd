@@ -18,6 +18,8 @@ cdef enum:
     MAX_LEAF = 64  # The most points in a kd-tree leaf, so that a 64-bit mask covers them.
     NARROW = 8  # Up to this many columns, k-means vectorises across points instead of centres.
     BATCH = 8  # This many points are compared with the k-means centres together.
+    LEAF_POINTS = 64  # The points in a leaf of k-means' filtering, so that a mask covers them.
+    FILTER_WIDTH = 3  # The most columns that filtering takes.
     MAX_WIDTH = 128  # The most columns in a kd-tree, which sizes the buffers on the stack.
 
 # The types of number that are read in place.
@@ -184,11 +186,22 @@ cdef struct CentrePanels:
 cdef struct NearestTwo:
     double[BATCH] ids, best, second
 
+# A box around some points: its middle, and how far they are from that in each column at most.
+cdef struct Box:
+    double[FILTER_WIDTH] middle, reach
+
+# The centres that may be nearest to some point of a box, by ascending number. `values` has a row of
+# `stride` numbers for each column, then one of the centres' numbers, and one for scratch.
+cdef struct Candidates:
+    index width, stride, count
+    double* values
+
 # The running sums of one k-means cluster.
 cdef struct Total:
     double mass  # The total weight of its points.
     double peak_residual  # The largest that the residual has been, which sets its rounding error.
     index count  # The number of its points whose weight is not zero.
+    bint changed  # Whether any point has joined or left since the centre last moved.
     double* residual  # The weighted sum of point - centre, for each column.
 
 # A point to add to a cluster's Total, or to subtract from it.
@@ -198,7 +211,7 @@ cdef struct Visit:
 # The arrays that the kernels in cluster_sums.pxd work on.
 cdef struct Scatter:
     index width
-    bint is_float32  # Whether the rows are float32.
+    bint is_float32, is_bytes  # The type of the rows, unless it is float64.
     const char* rows
     const double* weights  # One for each row, or NULL.
     const double* centres
@@ -274,6 +287,17 @@ cdef struct Kernels:
     bint (*label)(
         const CentrePanels*, const char*, index, double*, double, int*, double*
     ) noexcept nogil
+    # Elkan's k-means: set a point's lower bounds; lower them; list those within a limit; measure
+    # the point against the listed centres.
+    void (*set_bounds)(const double*, index, double, float*) noexcept nogil
+    bint (*loosen)(float*, const float*, index, double) noexcept nogil
+    index (*list_rivals)(const float*, index, double, int*) noexcept nogil
+    void (*measure_listed)(
+        bint, const void*, const void*, index, const int*, index, double*
+    ) noexcept nogil
+    # Filtering k-means: keep the candidates that suit a box; label the points of a leaf.
+    void (*filter_centres)(const Box*, const Candidates*, Candidates*) noexcept nogil
+    uint64_t (*label_leaf)(double*, const Candidates*) noexcept nogil
     # Find the values that are within a limit; find the least one that is beyond it.
     uint64_t (*within)(const double*, index, double) noexcept nogil
     double (*least_above)(const double*, index, double) noexcept nogil

@@ -5,7 +5,9 @@ from cpython.pycapsule cimport PyCapsule_New
 
 # Cython's search for changed files would miss a module that is named after `from ... cimport`.
 cimport fastclust._core.kernels.byte_tiles as byte_tiles
+cimport fastclust._core.kernels.centre_bounds as centre_bounds
 cimport fastclust._core.kernels.centre_distances as centre_distances
+cimport fastclust._core.kernels.centre_filter as centre_filter
 cimport fastclust._core.kernels.cluster_sums as cluster_sums
 cimport fastclust._core.kernels.conversion as conversion
 cimport fastclust._core.kernels.kdtree_knn as kdtree_knn
@@ -57,6 +59,12 @@ table.total = sweeps.total
 table.measure = centre_distances.measure
 table.find_nearest_two = nearest_centres.find_nearest_two
 table.label = nearest_centres.label
+table.set_bounds = centre_bounds.set_bounds
+table.loosen = centre_bounds.loosen
+table.list_rivals = centre_bounds.list_rivals
+table.measure_listed = centre_bounds.measure_listed
+table.filter_centres = centre_filter.filter_centres
+table.label_leaf = centre_filter.label_leaf
 table.within = sweeps.within
 table.least_above = sweeps.least_above
 table.add = cluster_sums.add

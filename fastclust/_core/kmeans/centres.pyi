@@ -1,11 +1,11 @@
-from typing_extensions import disjoint_base
+from typing import final
 
 from ..._utils.types import Array
 from ..runtime.parallel import Team
 
-@disjoint_base
+@final
 class Centres:
-    def __init__(self, team: Team, count: int, width: int, is_float32: bool) -> None: ...
+    def __init__(self, team: Team, count: int, points: Array) -> None: ...
 
 def assign(
     team: Team, points: Array, centres: Array, labels: Array, squares: Array | None = None

@@ -4,8 +4,8 @@ cimport cython
 from libc.string cimport memcpy
 from libcpp.atomic cimport atomic
 
-from fastclust._core.arrays.float_rows cimport fetch_row, row_at, rows_of, value_at
-from fastclust._core.kernels.dispatch cimport BATCH, NARROW, kernels
+from fastclust._core.arrays.float_rows cimport fetch_row, points_of, row_at, rows_of, value_at
+from fastclust._core.kernels.dispatch cimport BATCH, NARROW, UINT8, kernels
 from fastclust._core.runtime.parallel cimport Task
 from fastclust._core.runtime.simd cimport INF, LINE
 from fastclust._core.runtime.strided cimport require_shape
@@ -18,18 +18,15 @@ cdef enum:
 cdef double MIN_SQUARE_FLOAT32 = 1e-30, MIN_SQUARE_FLOAT64 = 1e-290
 
 
-cdef inline void row_pointers(const Rows* rows, const int* ids, index count,
-                              const char** pointers) noexcept nogil:
-    """Point to each row of a batch. A short batch is padded with its last row."""
-    cdef index r
-    for r in range(BATCH):
-        pointers[r] = row_at(rows, ids[min(r, count - 1)])
-
-
+@cython.final
 cdef class Centres:
     """Holds `count` centres, one in each SIMD lane, in groups that a comparison can skip."""
 
-    def __init__(self, Team team, index count, index width, bint is_float32):
+    def __init__(self, Team team, index count, points):
+        """The centres will be compared with rows that are like the `points`."""
+        cdef Rows rows = points_of(points)
+        cdef index width = rows.width
+        cdef bint is_float32 = rows.is_float32
         cdef index lanes = 2 * LINE if is_float32 and width > NARROW else LINE, k
         cdef index panels = (count + lanes - 1) // lanes
         cdef index per_group = (panels + MAX_GROUPS - 1) // MAX_GROUPS
@@ -40,6 +37,8 @@ cdef class Centres:
         self.groups = (panels + per_group - 1) // per_group
         self.all_groups = ~<uint64_t>0 >> (MAX_GROUPS - self.groups)
         self.scratch = self.arena.doubles_of(team.size * BATCH * self.stride, INF)
+        if rows.is_bytes:
+            self.converted = self.arena.doubles(team.size * BATCH * width)
         # Unused lanes are infinitely far from every row.
         for k in range((panels - 1) * width * lanes, panels * width * lanes):
             if lanes > LINE:
@@ -61,26 +60,41 @@ cdef class Centres:
             for k in range(width):
                 (<double*>data)[start + k * lanes] = value_at(&table, row, k)
 
+    cdef const char* as_floats(self, const Rows* rows, index row, index place,
+                               int worker) noexcept nogil:
+        """A row itself or, if it holds bytes, a copy in that place of the worker's batch."""
+        if not rows.is_bytes:
+            return row_at(rows, row)
+        cdef double* copy = self.converted + (worker * BATCH + place) * rows.width
+        kernels().convert(UINT8, row_at(rows, row), 1, rows.width, NULL, -INF, INF, copy)
+        return <const char*>copy
+
+    cdef void point_to(self, const Rows* rows, const int* ids, index count, const char** pointers,
+                       int worker) noexcept nogil:
+        """Point to each row of a batch. A short batch is padded with its last row."""
+        cdef index r
+        for r in range(BATCH):
+            pointers[r] = self.as_floats(rows, ids[r], r, worker) if r < count else pointers[r - 1]
+
     cdef double* measure(self, const Rows* rows, const int* ids, index count, uint64_t groups,
                          int worker) noexcept nogil:
         """Squared distances from up to BATCH rows to the centres of `groups`, `stride` to a row."""
         cdef const char* pointers[BATCH]
-        cdef double* squares = self.scratch + worker * BATCH * self.stride
-        row_pointers(rows, ids, count, pointers)
+        cdef double* squares = self.squares(worker)
+        self.point_to(rows, ids, count, pointers, worker)
         kernels().measure(&self.panels, pointers, groups, squares)
         return squares
 
     cdef void find_nearest_two(self, const Rows* rows, const int* ids, index count, uint64_t groups,
                                NearestTwo* nearest, int worker) noexcept nogil:
         cdef const char* pointers[BATCH]
-        row_pointers(rows, ids, count, pointers)
-        kernels().find_nearest_two(&self.panels, pointers, groups,
-                                   self.scratch + worker * BATCH * self.stride, nearest)
+        self.point_to(rows, ids, count, pointers, worker)
+        kernels().find_nearest_two(&self.panels, pointers, groups, self.squares(worker), nearest)
 
 
 @cython.internal
 cdef class Comparison:
-    """Compares rows with all the centres, which must have the same dtype.
+    """Compares rows with all the centres, which must have the rows' precision.
 
     `out_of_range` is set if a squared distance is not finite or, where that matters, is nearly
     zero. Then either the rows are not finite, or overflow or underflow may have spoiled the result.
@@ -96,10 +110,11 @@ cdef class Comparison:
 
     def __init__(self, Team team, points, centres):
         cdef Rows table = rows_of(centres)
-        self.rows = rows_of(points)
-        if not (table.count and table.width == self.rows.width and centres.dtype == points.dtype):
+        self.rows = points_of(points)
+        if not (table.count and table.width == self.rows.width
+                and table.is_float32 == self.rows.is_float32):
             raise ValueError("the centres must be like the rows, and there must be at least one")
-        self.centres = Centres(team, table.count, table.width, self.rows.is_float32)
+        self.centres = Centres(team, table.count, points)
         self.grain = self.centres.rows_per_check(GRAIN)
         self.low = MIN_SQUARE_FLOAT32 if self.rows.is_float32 else MIN_SQUARE_FLOAT64
         for id in range(table.count):
@@ -107,10 +122,16 @@ cdef class Comparison:
 
     cdef int assign(self, index start, index stop, int worker) except -1 nogil:
         cdef double[GRAIN] squares
-        cdef double* scratch = self.centres.scratch + worker * BATCH * self.centres.stride
-        if not kernels().label(&self.centres.panels, row_at(&self.rows, start), stop - start,
-                               scratch, self.low, self.labels + start, squares):
-            self.out_of_range.store(True)
+        cdef index step = BATCH if self.rows.is_bytes else GRAIN, first, count, r
+        cdef const char* rows
+        for first from start <= first < stop by step:
+            count = min(stop - first, step)
+            rows = self.centres.as_floats(&self.rows, first, 0, worker)
+            for r in range(1, count if self.rows.is_bytes else 0):  # The copies are consecutive.
+                self.centres.as_floats(&self.rows, first + r, r, worker)
+            if not kernels().label(&self.centres.panels, rows, count, self.centres.squares(worker),
+                                   self.low, self.labels + first, squares + first - start):
+                self.out_of_range.store(True)
         if self.squares:
             memcpy(self.squares + start, squares, (stop - start) * sizeof(double))
         return 0

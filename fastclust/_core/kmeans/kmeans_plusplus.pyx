@@ -5,11 +5,11 @@ from libc.float cimport FLT_EPSILON
 from libc.stdint cimport uint64_t
 from libc.string cimport memset
 
-from fastclust._core.arrays.float_rows cimport Rows, fetch_row, rows_of
+from fastclust._core.arrays.float_rows cimport Rows, fetch_row, points_of
 from fastclust._core.distance.source cimport Packing
 from fastclust._core.kernels.dispatch cimport BATCH, MASK_WORDS, SIDE, Block, Reach, kernels
 from fastclust._core.kmeans.centres cimport Centres
-from fastclust._core.kmeans.means cimport CHUNK
+from fastclust._core.kmeans.means cimport CHUNK, chunk_for
 from fastclust._core.runtime.arena cimport Arena
 from fastclust._core.runtime.parallel cimport Task, Team
 from fastclust._core.runtime.simd cimport INF, index, lowest_bit
@@ -56,7 +56,7 @@ cdef class Seeder:
     cdef double* safe_squares
     cdef Gain* gains
     cdef ChunkTotals* chunk_totals
-    cdef index trials, step, winner, chunks
+    cdef index trials, step, winner, chunk, chunks
     cdef index check_every  # This many points are measured between two checks for Ctrl-C.
 
     cdef inline double weight(self, index point) noexcept nogil:
@@ -80,7 +80,7 @@ cdef class Seeder:
                 total -= self.chunk_totals[chunk].potential
         if last < 0:  # Every point coincides with a centre already.
             return self.chosen[0]
-        for point in range(last * CHUNK, min(last * CHUNK + CHUNK, self.rows.count)):
+        for point in range(last * self.chunk, min((last + 1) * self.chunk, self.rows.count)):
             found = point if self.potential(point) > 0 else found
             total -= self.potential(point)
             if total < 0:
@@ -98,7 +98,7 @@ cdef class Seeder:
             self.team.each(<Task>Seeder.find_safe_squares, self, self.step, CHUNK)
         else:
             self.screened.source.pack(&self.screened_candidates)
-        self.team.each(<Task>Seeder.try_candidates, self, self.rows.count, CHUNK)
+        self.team.each(<Task>Seeder.try_candidates, self, self.rows.count, self.chunk)
         for trial in range(trials):
             saving = 0
             for chunk in range(self.chunks):
@@ -107,7 +107,7 @@ cdef class Seeder:
                 self.winner, best = trial, saving
         self.chosen[self.step] = self.drawn[self.winner]
         self.step += 1
-        return self.team.each(<Task>Seeder.reassign_points, self, self.rows.count, CHUNK)
+        return self.team.each(<Task>Seeder.reassign_points, self, self.rows.count, self.chunk)
 
     cdef inline const double* measure(self, const int* points, index count,
                                       int worker) noexcept nogil:
@@ -162,7 +162,7 @@ cdef class Seeder:
         cdef int[CHUNK + 1] near
         cdef double[BATCH] own, weights
         cdef int[BATCH] nearer
-        cdef ChunkTotals* totals = self.chunk_totals + start // CHUNK
+        cdef ChunkTotals* totals = self.chunk_totals + start // self.chunk
         cdef Gain* gains = self.gains + start
         cdef double[MAX_TRIALS] savings
         cdef index count = 0, kept = 0, point, first, size, r
@@ -188,7 +188,7 @@ cdef class Seeder:
 
     cdef int reassign_points(self, index start, index stop, int worker) except -1 nogil:
         cdef int[CHUNK + 1] taken
-        cdef ChunkTotals* totals = self.chunk_totals + start // CHUNK
+        cdef ChunkTotals* totals = self.chunk_totals + start // self.chunk
         cdef const Gain* gains = self.gains + start
         cdef const double* squares = NULL
         cdef index count = 0, i
@@ -223,14 +223,15 @@ def seed(Team team, points, weights, const double[:, ::1] chances, Packing scree
     """
     cdef Seeder seeder = Seeder()
     cdef index count = len(points), chunk, step
-    seeder.team, seeder.arena, seeder.rows = team, Arena(), rows_of(points)
+    seeder.team, seeder.arena, seeder.rows = team, Arena(), points_of(points)
     if chances.shape[1] > MAX_TRIALS:
         raise ValueError(f"a centre can have at most {MAX_TRIALS} candidates")
     require_shape(weights, (count,))
     seeder.weights, seeder.trials = weights, chances.shape[1]
     seeder.labels, seeder.squares = np.zeros(count, np.intc), np.full(count, INF)
-    seeder.chosen, seeder.chunks = np.zeros(chances.shape[0], np.intc), (count + CHUNK - 1) // CHUNK
-    seeder.candidates = Centres(team, seeder.trials, seeder.rows.width, seeder.rows.is_float32)
+    seeder.chosen, seeder.chunk = np.zeros(chances.shape[0], np.intc), chunk_for(&seeder.rows)
+    seeder.chunks = (count + seeder.chunk - 1) // seeder.chunk
+    seeder.candidates = Centres(team, seeder.trials, points)
     seeder.check_every = seeder.candidates.rows_per_check(CHUNK)
     seeder.safe_squares = seeder.arena.doubles_of(chances.shape[0], 0)
     seeder.gains = <Gain*>seeder.arena.take(count * sizeof(Gain))
@@ -244,7 +245,7 @@ def seed(Team team, points, weights, const double[:, ::1] chances, Packing scree
     with nogil:
         for chunk in range(seeder.chunks):
             seeder.chunk_totals[chunk].potential = seeder.sum_potentials(
-                chunk * CHUNK, min(chunk * CHUNK + CHUNK, count)
+                chunk * seeder.chunk, min((chunk + 1) * seeder.chunk, count)
             )
         for step in range(chances.shape[0]):
             seeder.add_centre(&chances[step, 0])

@@ -3,7 +3,6 @@ from typing import Protocol, type_check_only
 from typing_extensions import disjoint_base
 
 from ..._utils.types import Array, Floats, Indices
-from ..distance.source import Packing
 from ..runtime.parallel import Team
 from .means import Means
 
@@ -16,11 +15,9 @@ class Lloyd(Means):
         weights: Floats | None,
         labels: Array,
         centres: Floats,
-        order: Indices,
-        squares: Floats | None,
         radius: float,
+        order: Indices | None = None,
     ) -> None: ...
-    def use_screen(self, points: Packing) -> None: ...
     def run(self, max_iter: int, tolerance: float) -> int: ...
 
 @type_check_only

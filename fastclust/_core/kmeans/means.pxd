@@ -1,16 +1,24 @@
 from fastclust._core.arrays.float_rows cimport Rows
-from fastclust._core.kernels.dispatch cimport Scatter, Total, Visit
+from fastclust._core.kernels.dispatch cimport SIDE, Scatter, Total, Visit
 from fastclust._core.runtime.arena cimport Arena
 from fastclust._core.runtime.parallel cimport Team
-from fastclust._core.runtime.simd cimport index
+from fastclust._core.runtime.simd cimport index, round_up
 
 cdef enum:
-    CHUNK = 4096  # Points are handled in chunks of this fixed size, so threads change no sum.
+    # Points are handled in chunks. Their size follows from the input, so threads change no sum.
+    CHUNK = 4096  # This is the most points in one.
+    LEAST_CHUNKS = 16  # With this many, threads finish at nearly the same time.
+    LEAST_CHUNK_VALUES = 8192  # A chunk of fewer values would hardly be worth claiming.
 
 cdef struct Move:
     int point
     int source  # The cluster that the point leaves, or -1 if it had none.
     int target
+
+
+cdef inline index chunk_for(const Rows* rows) noexcept nogil:
+    cdef index size = max(rows.count // LEAST_CHUNKS, LEAST_CHUNK_VALUES // max(rows.width, 1), 1)
+    return min(round_up(size, SIDE), CHUNK)
 
 
 cdef class Means:
@@ -24,7 +32,7 @@ cdef class Means:
     cdef const double[:, ::1] shifts
     cdef double radius  # The length at which `recentre` keeps the centres, or 0 for any length.
     cdef Scatter scatter
-    cdef index count, chunks
+    cdef index count, chunk, chunks
     cdef index row_grain  # This many rows can be read between two checks for Ctrl-C.
     cdef Move* moves  # Each chunk's moves start at the index of its first point.
     cdef index* move_counts

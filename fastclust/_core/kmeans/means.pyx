@@ -4,7 +4,7 @@ from libc.float cimport DBL_EPSILON, FLT_EPSILON
 from libc.math cimport fabs, sqrt
 from libc.string cimport memset
 
-from fastclust._core.arrays.float_rows cimport rows_of
+from fastclust._core.arrays.float_rows cimport points_of
 from fastclust._core.kernels.dispatch cimport kernels
 from fastclust._core.runtime.parallel cimport Task, grain_for
 from fastclust._core.runtime.simd cimport round_up
@@ -29,19 +29,20 @@ cdef class Means:
     """
 
     def __init__(self, Team team, points, weights, labels, centres):
-        self.team, self.arena, self.points, self.rows = team, Arena(), points, rows_of(points)
+        self.team, self.arena, self.points, self.rows = team, Arena(), points, points_of(points)
         require_shape(weights, (self.rows.count,))
         require_shape(labels, (self.rows.count,))
         require_shape(centres, (len(centres), self.rows.width))
         self.weights, self.labels, self.centres = weights, labels, centres
-        self.count, self.chunks = len(centres), (self.rows.count + CHUNK - 1) // CHUNK
-        self.row_grain = grain_for(self.rows.width * COLUMN_COST + 1, 1, CHUNK)
+        self.count, self.chunk = len(centres), chunk_for(&self.rows)
+        self.chunks = (self.rows.count + self.chunk - 1) // self.chunk
+        self.row_grain = grain_for(self.rows.width * COLUMN_COST + 1, 1, self.chunk)
         self.shifts = np.zeros(centres.shape)
         cdef index stride = round_up(sizeof(Total) + self.rows.width * sizeof(double),
                                      TOTAL_ALIGNMENT)
         self.scatter = Scatter(
-            self.rows.width, self.rows.is_float32, self.rows.data, NULL, &self.centres[0, 0],
-            &self.shifts[0, 0],
+            self.rows.width, self.rows.is_float32, self.rows.is_bytes, self.rows.data, NULL,
+            &self.centres[0, 0], &self.shifts[0, 0],
             <char*>self.arena.doubles_of(self.count * stride // sizeof(double), 0), stride,
         )
         if weights is not None:
@@ -83,8 +84,8 @@ cdef class Means:
             self.clear(cluster)
         for point in range(self.rows.count):
             self.moves[point] = Move(point, -1, self.labels[point])
-        for point from 0 <= point < self.rows.count by CHUNK:
-            self.move_counts[point // CHUNK] = min(self.rows.count - point, CHUNK)
+        for point from 0 <= point < self.rows.count by self.chunk:
+            self.move_counts[point // self.chunk] = min(self.rows.count - point, self.chunk)
         return self.apply_moves()
 
     cdef int apply_moves(self) except -1 nogil:
@@ -98,12 +99,14 @@ cdef class Means:
 
     cdef int apply_moves_to(self, index first, index last, int worker) except -1 nogil:
         cdef Visit[CHUNK + 1] joining, leaving
+        cdef const Move* moves
         cdef Move move
         cdef index chunk, joiners, leavers
         cdef size_t span = last - first
         for chunk in range(self.chunks):
             joiners = leavers = 0
-            for move in self.moves[chunk * CHUNK:chunk * CHUNK + self.move_counts[chunk]]:
+            moves = self.moves + chunk * self.chunk
+            for move in moves[:self.move_counts[chunk]]:
                 # There is no branch to mispredict.
                 joining[joiners] = Visit(move.point, move.target)
                 leaving[leavers] = Visit(move.point, move.source)
@@ -120,7 +123,7 @@ cdef class Means:
         cdef index first, grain = self.row_grain
         for first from 0 <= first < count by grain:
             kernels().add(&self.scatter, visits + first, min(count - first, grain), sign)
-            if grain < CHUNK:  # The rows are too wide to wait for the caller's check.
+            if grain < self.chunk:  # The rows are too wide to wait for the caller's check.
                 self.team.check(worker)
         return 0
 
@@ -146,7 +149,7 @@ cdef class Means:
         cdef Total* total = self.total(cluster)
         cdef double new, step, size = 0
         cdef index k
-        if not total.count:
+        if not (total.count and total.changed):
             return False
         cdef double factor = self.stretch(cluster) if self.radius and total.mass > 0 else 1
         for k in range(self.rows.width if total.mass > 0 else 0):

@@ -1,13 +1,12 @@
-from typing_extensions import disjoint_base
+from typing import final
 
-from ..._utils.types import Array, Indices
+from ..._utils.types import Array, Floats
 from ..distance.source import Packing, Source
 from ..runtime.parallel import Team
+from .lloyd import Lloyd
+
+@final
+class Screened(Lloyd):
+    def __init__(self, team: Team, points: Array, weights: Floats | None, labels: Array, centres: Floats, radius: float, packing: Packing) -> None: ...
 
 def pack_points(team: Team, screen: Source) -> Packing: ...
-
-@disjoint_base
-class ScreenedCentres:
-    def __init__(
-        self, team: Team, points: Packing, centres: Array, groups: Indices, slack: float
-    ) -> None: ...
