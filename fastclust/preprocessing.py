@@ -42,6 +42,11 @@ def _table(X: ArrayLike | Table) -> Table:
     return table
 
 
+def _room_for_result(rows: Array, given: Table) -> Array:
+    """If the rows are a copy of integers, the result may overwrite them."""
+    return np.empty_like(rows) if rows is given.values else rows
+
+
 def _units(values: Array) -> Floats:
     """Powers of two near each column's largest magnitude. In these units, squares are safe."""
     powers: Floats = np.ldexp(0.5, np.frexp(np.abs(values).max(axis=0))[1].clip(-LARGEST_SHIFT))
@@ -98,11 +103,12 @@ def standardize(X: ArrayLike, method: str = "zscore") -> Array:
     array([[-1.,  0.],
            [ 1.,  0.]])
     """
-    table = _table(X)
+    given = Table.of(X, "X")
+    table = _table(given)
     rows, (centres, scales) = table.values, centres_and_scales(table, method)
     if scales.min() < sys.float_info.min:  # The reciprocal of such a scale would overflow.
         return np.divide(rows - centres, scales, dtype=np.float64)
-    out = np.empty_like(rows)
+    out = _room_for_result(rows, given)
     with teamwork(VALUE_COST * rows.size) as team:
         rescale_columns(team, rows, out, centres, 1 / scales)
     return out
@@ -133,10 +139,11 @@ def normalize(X: ArrayLike) -> Any:
     array([[0.6, 0.8],
            [0. , 0. ]])
     """
-    if isinstance(table := _table(read_rows(X, "X")), SparseTable):
+    given = read_rows(X, "X")
+    if isinstance(table := _table(given), SparseTable):
         return as_given(unit_rows(table.rows)).astype(table.values.dtype, copy=False)
     rows = table.values
-    out = np.empty_like(rows)
+    out = _room_for_result(rows, given)
     with teamwork(rows.size + NORM_COST * len(rows)) as team:
         if not normalize_rows(team, rows, out)[0]:
             table.checked()  # This raises the error that names the cell that is not finite.

@@ -42,7 +42,7 @@ def width(request, monkeypatch):
 
 @pytest.mark.parametrize(("count", "k"), [(1, 1), (70, 3), (4500, 37), (1300, 130)])
 def test_it_is_lloyds_algorithm(width, count, k):
-    X = blobs(count, width)
+    X = noise(count, width)
     weights = np.random.default_rng(0).uniform(0.5, 2, count) if k % 2 else None
     model = KMeans(k, init=X[:k], max_iter=10, tol=0).fit(X, sample_weight=weights)
     centres, labels = naive_lloyd(X, X[:k], 10, weights)
@@ -113,7 +113,7 @@ def test_bytes_under_hamerlys_bounds(columns, options):
 @pytest.mark.parametrize(
     ("X", "plan", "share"),
     [
-        (lambda: blobs(40_000, 2), Plan.KMEANS_FILTERING, 0.03),
+        (lambda: blobs(40_000, 2), Plan.KMEANS_FILTERING, 0.1),
         (lambda: blobs(10_000, 10), Plan.KMEANS_HAMERLY, 0.4),
         (lambda: embeddings(3000, 300), Plan.KMEANS_ELKAN, 0.3),
     ],

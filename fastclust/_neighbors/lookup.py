@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from .._core.arrays.duplicates import RowSet
 from .._core.arrays.observations import Observations
 from .._core.distance.source import Source
 from .._core.neighbors.knn_query import NeighbourIndex
@@ -36,6 +37,10 @@ class Lookup:
         self.known, self._metric, self._options, self._rank = known, metric, options, rank
         self._table = read_stored(known, coding, metric, "the training data")
         self._distances = from_points([self._table], metric, options)
+        self._kept = _early_copies(self._distances.source, rank)
+        if self._kept is not None:
+            self._table = self._table.take_rows(self._kept)
+            self._distances = from_points([self._table], metric, options)
 
     @cached_property
     def _shared_index(self) -> tuple[Plan, NeighbourIndex]:
@@ -47,6 +52,8 @@ class Lookup:
         self, table: Table, within: float, shares: Floats | None = None
     ) -> tuple[Indices, Floats]:
         """See `NeighbourEstimator._nearest`."""
+        if shares is not None and self._kept is not None:
+            shares = shares.take(self._kept)
         embedded, distances = self._embedded(table), self._distances
         rows = embedded if isinstance(embedded, Observations) else None
         if rows is not None:
@@ -65,7 +72,7 @@ class Lookup:
         far = values > distances.reduce(within)  # `fit` also compares reduced distances.
         distances.restore(values.reshape(-1))
         np.putmask(values, far, np.inf)
-        return nearest, values
+        return nearest if self._kept is None else self._kept.take(nearest), values
 
     def _embedded(self, table: Table) -> Observations | Source | None:
         """What `Distances.embed` makes of the new rows, or None if they are out of its range."""
@@ -77,6 +84,25 @@ class Lookup:
         rows = None if isinstance(table, SparseTable | EmptyRowTable) else embed(table)
         limit = min(HEADROOM * source.points.magnitude, SAFE_HIGH)
         return None if isinstance(rows, Observations) and rows.magnitude > limit else rows
+
+
+def _early_copies(source: Source, rank: int) -> Indices | None:
+    """The rows to keep, if many are copies beyond the first `rank`, which no answer needs.
+
+    No bound separates copies, so a search would have to read them all.
+    """
+    if source.points is None:
+        return None
+    with teamwork(source.count * source.width, silent=True) as team:
+        rows = RowSet(team, source.points.originals or source.points)
+    if not rows.has_duplicates:
+        return None
+    order = rows.firsts.argsort(kind="stable")
+    firsts = rows.firsts.take(order)
+    late = order[rank:][firsts[rank:] == firsts[:-rank]]
+    if len(late) < thresholds.SPARE_COPIES * source.count:
+        return None
+    return np.delete(np.arange(source.count), late)
 
 
 def _index(

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, NoReturn
 
 import numpy as np
 
-from .._core.arrays.sparse_rows import SparseRows
+from .._core.arrays.sparse_rows import SparseRows, sorted_rows
 from .bit_table import unpacked
 from .float_range import Extent, extent_of
 from .table import Table, read_only
@@ -27,6 +28,10 @@ def _canonical(matrix: Any, name: str) -> Any:
     """A copy of a sparse array of any format, in which no entry is repeated or zero."""
     if isinstance(matrix, SparseRows):
         return matrix
+    if matrix.format == "csr" and matrix.shape == (len(matrix.indptr) - 1, matrix.shape[-1]):
+        # The longer way takes any type, adds up repeated entries, and names any fault.
+        with suppress(TypeError, ValueError):
+            return sorted_rows(matrix.indptr, matrix.indices, matrix.data, matrix.shape[1])
     matrix = as_csr(matrix, name)
     matrix.eliminate_zeros()
     return SparseRows(matrix.indptr, matrix.indices, matrix.data, matrix.shape[1])
@@ -81,7 +86,7 @@ class SparseTable(Table):
         if isinstance(table, SparseTable):
             return table
         values = unpacked(table).checked().values
-        owners, columns = values.nonzero()
+        owners, columns = np.divmod(np.flatnonzero(values != 0), table.width)
         starts = owners.searchsorted(np.arange(len(table) + 1))
         rows: Any = SparseRows(starts, columns, values[owners, columns], table.width)
         return cls(rows, table.name, table.columns, table.row_numbers)
@@ -96,9 +101,10 @@ class SparseTable(Table):
     @property
     def extent(self) -> Extent:
         if self._extent is None:
-            self._extent = extent_of(np.append(self.values.values, 0.0)) or self.refuse(
+            stored = extent_of(self.values.values) or self.refuse(
                 lambda part: ~np.isfinite(part), "every value must be finite"
             )
+            self._extent = stored.joined(Extent(0, 0, np.inf))
         return self._extent
 
     def refuse(self, is_bad: Callable[[Array], Array], rule: str, what: str = "") -> NoReturn:

@@ -145,7 +145,7 @@ SPARE_PLACES = 6
 LONGEST_LIST = 64
 # One pass joins this many components, or the square root of the number of rows if that is more.
 FEW_COMPONENTS = 128
-# No bound separates copies of a row, so HDBSCAN sets spare ones aside once they are this share.
+# No bound separates copies of a row, so searches set spare ones aside once they are this share.
 SPARE_COPIES = 0.01
 # DBSCAN saves a second pass by keeping `min_samples` neighbours for each row, up to this many.
 MOST_KEPT_NEIGHBOURS = 256

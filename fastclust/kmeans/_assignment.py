@@ -50,7 +50,7 @@ def unit_centres(centres: Array) -> Array:
     return np.where(np.abs(squares - 1)[:, None] <= slack, centres, units)
 
 
-def checked_centres(fitted: ArrayLike, width: int) -> Array:
+def checked_centres(fitted: ArrayLike, width: int) -> Table:
     """Users edit centres, so they are checked whenever they are used."""
     centres = as_rows(fitted, "cluster_centers_")
     if len(centres) == 0 or centres.shape[1] != width:
@@ -58,12 +58,12 @@ def checked_centres(fitted: ArrayLike, width: int) -> Array:
             f"cluster_centers_ must have at least one row of {width} values, not shape "
             f"{centres.shape}"
         )
-    return Table(centres, "cluster_centers_").checked().values
+    return Table(centres, "cluster_centers_").checked()
 
 
 def in_one_dtype(table: Table, fitted: ArrayLike) -> tuple[Array, Array]:
     """The rows and the centres in one precision. Bytes stay as they are, beside float64."""
-    rows, centres = table.as_floats_or_bytes().values, checked_centres(fitted, table.width)
+    rows, centres = table.as_floats_or_bytes().values, checked_centres(fitted, table.width).values
     if centres.dtype == rows.dtype == np.float32:
         return rows, centres
     rows = rows if rows.dtype == np.uint8 else rows.astype(np.float64, copy=False)

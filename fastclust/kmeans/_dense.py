@@ -26,7 +26,7 @@ from .._utils.table import Table
 from .._utils.types import Array, Floats, Indices
 from ..hierarchy import leaves_list, linkage
 from ._assignment import PANEL, precision_of
-from ._fitting import USUAL_ITERATIONS, Limits, Run, require_near_start, weighted_total
+from ._fitting import USUAL_ITERATIONS, Limits, Run, weighted_total
 
 GAP_SAMPLE = 256  # This many rows show whether rows differ only in tiny values.
 BOUND_BYTES = 4  # Elkan's bounds are in float32.
@@ -47,7 +47,6 @@ class DenseFit:
         return self._run(self.points[chosen], labels, squares, limits)
 
     def run_from(self, start: Floats, limits: Limits) -> Run:
-        require_near_start(start, precision_of(self.points))
         return self._run(start, np.zeros(len(self.points), np.intc), None, limits)
 
     def _run(self, start: Array, labels: Array, squares: Floats | None, limits: Limits) -> Run:

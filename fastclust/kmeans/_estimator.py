@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._core.arrays.sparse_rows import SparseRows
+from .._core.kmeans.centre_table import DISTANCE_IN_DOUBT, LABEL_IN_DOUBT
 from .._core.kmeans.centres import measure
 from .._core.runtime.parallel import Team
 from .._utils.estimator import Estimator
@@ -34,22 +34,21 @@ from ._fitting import (
     Limits,
     Run,
     as_sample_weights,
-    dense_start,
     read_start,
     require_enough_rows,
+    scaled_start,
     warn_of_empty_clusters,
     weighted_total,
     without_rows,
 )
 from ._sparse import (
-    SparseLloyd,
     distances_sparse,
     nearest_sparse,
     prepared,
-    prepared_start,
     seed_sparse,
     sparse_work,
 )
+from ._sparse_lloyd import SparseLloyd
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -207,9 +206,8 @@ class KMeans(Estimator):
         def run(fit: DenseFit) -> Run:
             if isinstance(self.init, str) and self.init == "k-means++":
                 return fit.run_seeded(generator.random((count, TRIALS)), limits)
-            start = dense_start(self._start(table, count, weights, generator))
-            start = unit_rows(Table(start, "init")) if spherical else start
-            return fit.run_from(np.ldexp(start, shift), limits)
+            start = self._start(table, count, weights, generator)
+            return fit.run_from(scaled_start(start, spherical, shift, precision_of(points)), limits)
 
         starts = self._starts()
         with teamwork(starts * USUAL_ITERATIONS * work_for(points, count)) as team:
@@ -223,14 +221,16 @@ class KMeans(Estimator):
         shown = table.holding(rows) if spherical else table
         generator, starts = as_generator(self.random_state), self._starts()
 
-        def start(team: Team) -> SparseRows:
+        def start(team: Team) -> Floats:
             if isinstance(self.init, str) and self.init == "k-means++":
-                return rows[seed_sparse(team, rows, weights, generator.random((count, TRIALS)))]
-            return prepared_start(self._start(shown, count, weights, generator), spherical, shift)
+                chosen = seed_sparse(team, rows, weights, generator.random((count, TRIALS)))
+                return rows[chosen].to_array()
+            given = self._start(shown, count, weights, generator)
+            return scaled_start(given, spherical, shift, np.float64)
 
         with teamwork(starts * USUAL_ITERATIONS * sparse_work(rows, count)) as team:
-            lloyd = SparseLloyd(team, rows, weights, spherical, table.values.dtype)
-            runs = (lloyd.run(start(team), *limits) for _ in range(starts))
+            lloyd = SparseLloyd(team, rows, weights, count, spherical)
+            runs = (lloyd.run(start(team), limits, table.values.dtype) for _ in range(starts))
             return min(runs, key=lambda run: run.inertia), shift
 
     def _starts(self) -> int:
@@ -284,7 +284,8 @@ class KMeans(Estimator):
         """
         table = self._new_rows(X)
         if isinstance(table, SparseTable):
-            return nearest_sparse(table, self.cluster_centers_, self._metric)[0].astype(np.intc)
+            found = nearest_sparse(table, self.cluster_centers_, self._metric, LABEL_IN_DOUBT)
+            return found[0].astype(np.intc)
         labels = nearest_centres(*self._comparable(table))
         labels[_without_direction(table, self._metric)] = 0
         return labels
@@ -362,7 +363,7 @@ class KMeans(Estimator):
         table = self._new_rows(X)
         weights, weight_shift = as_sample_weights(sample_weight, len(table))
         if isinstance(table, SparseTable):
-            _, costs, exponent = nearest_sparse(table, self.cluster_centers_, self._metric)
+            _, costs, exponent = nearest_sparse(table, self.cluster_centers_, self._metric, DISTANCE_IN_DOUBT)
         else:
             costs = np.empty(len(table))
             exponent = -2 * compare(*self._comparable(table), costs)[1]

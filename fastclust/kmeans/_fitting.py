@@ -13,6 +13,7 @@ from .._utils.float_range import below_one
 from .._utils.sparse_table import SparseTable, read_rows
 from .._utils.table import Table, as_weights
 from .._utils.types import Array, Floats, Indices
+from ._assignment import unit_rows
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -48,11 +49,20 @@ def as_start(value: ArrayLike, shape: tuple[int, int], columns: ColumnNames = No
 
 def dense_start(start: Table) -> Floats:
     """A float64 copy of the centres, which may have been given as sparse rows."""
-    return start.rows.to_array() if isinstance(start, SparseTable) else start.values.astype(float)
+    return start.rows.to_array() if isinstance(start, SparseTable) else start.values.astype(float, order="C")
+
+
+def scaled_start(start: Table, spherical: bool, shift: int, dtype: Any) -> Floats:
+    """Given centres, scaled as the rows were. Their distances must fit in `dtype`."""
+    centres = dense_start(start)
+    centres = unit_rows(Table(centres, "init")) if spherical else centres
+    centres = np.ldexp(centres, shift) if shift else centres
+    require_near_start(centres, dtype)
+    return centres
 
 
 def require_near_start(start: Array, dtype: Any) -> None:
-    if np.abs(start).max(initial=0) > np.sqrt(np.finfo(dtype).max) / OVERFLOW_MARGIN:
+    if max(start.max(), -start.min()) > np.sqrt(np.finfo(dtype).max) / OVERFLOW_MARGIN:
         raise ValueError("init lies so far from the rows of X that distances overflow")
 
 

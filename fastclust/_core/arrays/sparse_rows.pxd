@@ -1,10 +1,7 @@
 cimport cython
 
+from fastclust._core.kernels.dispatch cimport Entry
 from fastclust._core.runtime.simd cimport index
-
-cdef struct Entry:
-    index column
-    double value
 
 cdef struct Row:  # The entries that are not zero, by ascending column.
     const Entry* entries

@@ -2,6 +2,9 @@
 
 cimport cython
 from cpython.exc cimport PyErr_CheckSignals
+from libc.stdint cimport int32_t, int64_t
+from libc.string cimport memcpy
+from libcpp.algorithm cimport sort
 
 from fastclust._core.runtime.arena cimport Arena
 from fastclust._core.runtime.strided cimport require_shape, strided
@@ -12,6 +15,11 @@ ENTRY = np.dtype([("column", np.intp), ("value", np.float64)], align=True)
 
 cdef enum:
     ENTRIES_PER_CHECK = 1 << 20  # A loop checks for Ctrl-C once in this many entries.
+    SHORT_ROW = 32  # Up to this many entries are sorted by counting, with no branch to mispredict.
+
+ctypedef fused integer:
+    int32_t
+    int64_t
 
 # The entries that a group of rows has in one column. They are summed as differences from the first,
 # so a column far from zero keeps its digits.
@@ -188,6 +196,66 @@ cdef class SparseRows:
             row = self.row(i)
             firsts[i] = seen.setdefault((<const char*>row.entries)[:row.count * sizeof(Entry)], i)
         return firsts.base
+
+
+def sorted_rows(const integer[::1] starts, const integer[::1] columns,
+                const cython.floating[::1] values, index width):
+    """Copy the arrays of a CSR matrix in one pass, without its zeros, and sort each row.
+
+    It raises ValueError if an entry is repeated, or the arrays do not fit together.
+    """
+    cdef index count = starts.shape[0] - 1, size = min(columns.shape[0], values.shape[0])
+    cdef index[::1] new_starts = np.zeros(starts.shape[0], np.intp)
+    entries = np.empty(size + 1, ENTRY)
+    cdef Entry* out = <Entry*>strided(entries).data
+    cdef index kept = 0, stop = 0, start, column, previous, i, at
+    cdef bint valid = count >= 0 and starts[0] == 0 and starts[count] == columns.shape[0] == size
+    cdef bint ascending
+    with nogil:
+        for i in range(count):
+            start, stop, previous, ascending = stop, starts[i + 1], -1, True
+            valid &= start <= stop <= size
+            for at in range(start, stop if valid else start):
+                column = columns[at]
+                out[kept] = Entry(column, values[at])
+                kept += values[at] != 0
+                valid &= <size_t>column < <size_t>width
+                ascending &= previous < column
+                previous = column
+            if not ascending:
+                valid &= sort_entries(out + new_starts[i], kept - new_starts[i])
+            new_starts[i + 1] = kept
+            if start // ENTRIES_PER_CHECK != stop // ENTRIES_PER_CHECK:
+                allow_interrupt(ENTRIES_PER_CHECK - 1)
+    if not valid:
+        raise ValueError("the arrays are not those of a CSR matrix without repeated entries")
+    rows = adopt(SparseRows.__new__(SparseRows), new_starts.base, entries[:kept], width)
+    rows.dtype = np.dtype(np.float32 if cython.floating is float else np.float64)
+    return rows
+
+
+cdef bint comes_first(const Entry& a, const Entry& b) noexcept nogil:
+    return a.column < b.column
+
+
+cdef bint sort_entries(Entry* entries, index count) noexcept nogil:
+    """Sort by column, and tell whether all the columns differ."""
+    cdef Entry[SHORT_ROW] copy
+    cdef index i, j, rank, ranks = 0
+    if count > SHORT_ROW:
+        sort(entries, entries + count, comes_first)
+        for i in range(1, count):
+            if entries[i - 1].column == entries[i].column:
+                return False
+        return True
+    memcpy(copy, entries, count * sizeof(Entry))
+    for i in range(count):
+        rank = 0
+        for j in range(count):
+            rank += copy[j].column < copy[i].column
+        entries[rank] = copy[i]
+        ranks += rank
+    return ranks == count * (count - 1) // 2
 
 
 cdef SparseRows adopt(SparseRows rows, starts, entries, index width):

@@ -2,7 +2,7 @@
 
 from fastclust._core.arrays.observations cimport item_type, number_at
 from fastclust._core.distance.source cimport Source
-from fastclust._core.kernels.dispatch cimport Block, ItemType, kernels
+from fastclust._core.kernels.dispatch cimport FLOAT64, Block, ItemType, kernels
 from fastclust._core.runtime.simd cimport INF, LINE, clamped, index, prefetch
 from fastclust._core.runtime.strided cimport Strided, require_shape, row_origin, strided
 
@@ -14,6 +14,12 @@ cdef struct Matrix:
     bint condensed, squared
     double ceiling  # Entries are clamped between zero and this, as `Observations` explains.
     double scale
+
+
+cdef inline const char* address(const Matrix* matrix, index size, index i, index j) noexcept nogil:
+    if matrix.condensed:
+        return matrix.view.data + (row_origin(i, size) + j) * matrix.view.step
+    return matrix.view.data + i * matrix.view.row_stride + j * matrix.view.step
 
 
 cdef class Precomputed(Source):
@@ -48,9 +54,7 @@ cdef class Precomputed(Source):
         return view
 
     cdef inline const char* address(self, index i, index j) noexcept nogil:
-        if self.matrix.condensed:
-            return self.matrix.view.data + (row_origin(i, self.count) + j) * self.matrix.view.step
-        return self.matrix.view.data + i * self.matrix.view.row_stride + j * self.matrix.view.step
+        return address(&self.matrix, self.count, i, j)
 
     cdef inline double entry(self, index i, index j) noexcept nogil:
         if i == j:
@@ -66,6 +70,10 @@ cdef class Precomputed(Source):
         cdef Matrix matrix = self.matrix
         kernels().convert(matrix.type, self.address(row, start), matrix.view.step, count, NULL, 0,
                           matrix.ceiling, out)
+        self.scale_and_square(out, count)
+
+    cdef inline void scale_and_square(self, double* out, index count) noexcept nogil:
+        cdef Matrix matrix = self.matrix
         for k in range(count if matrix.scale != 1 else 0):
             out[k] *= matrix.scale
         for k in range(count if matrix.squared else 0):
@@ -73,6 +81,7 @@ cdef class Precomputed(Source):
 
     cdef int compute(self, const Block* rows, const Block* columns, double* out,
                      index stride) except -1 nogil:
+        """Entries right of the diagonal are read in runs, if the columns are consecutive."""
         cdef index first = columns.ids[0], count = columns.count, r, c, i, left
         cdef bint consecutive = True
         for c in range(count):
@@ -80,12 +89,31 @@ cdef class Precomputed(Source):
         for r in range(rows.count):
             i = rows.ids[r]
             left = min(max(i + 1 - first, 0), count) if consecutive else count
-            for c in range(left):
-                out[r * stride + c] = self.entry(i, columns.ids[c])
+            if left:
+                self.gather(i, columns.ids, left, out + r * stride)
             if left == count:
                 continue
             if r + 2 < rows.count:  # Runs are too short for the processor to foresee the next.
-                for c from first <= c < first + count by LINE:
-                    prefetch(self.address(rows.ids[r + 2], c))
+                self.fetch_run(rows.ids[r + 2], first, count)
             self.read_run(i, first + left, count - left, out + r * stride + left)
         return 0
+
+    cdef void fetch_run(self, index row, index start, index count) noexcept nogil:
+        cdef const char* run = self.address(row, start)
+        cdef index step = self.matrix.view.step, c
+        for c from 0 <= c < count by LINE:
+            prefetch(run + c * step)
+
+    cdef void gather(self, index row, const index* ids, index count, double* out) noexcept nogil:
+        """Read scattered entries of one row. Few loads wait on a branch, so the misses overlap."""
+        cdef Matrix matrix = self.matrix
+        cdef index size = self.count, c
+        cdef const char* at
+        for c in range(count):
+            at = address(&matrix, size, min(row, ids[c]), max(row, ids[c]))
+            out[c] = (0 if ids[c] == row else
+                      (<const double*>at)[0] if matrix.type == FLOAT64 else
+                      number_at(matrix.type, at))
+        kernels().convert(FLOAT64, <const char*>out, sizeof(double), count, NULL, 0, matrix.ceiling,
+                          out)
+        self.scale_and_square(out, count)

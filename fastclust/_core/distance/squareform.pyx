@@ -5,7 +5,7 @@ from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
 from fastclust._core.runtime.parallel cimport Task, Team
-from fastclust._core.runtime.simd cimport index
+from fastclust._core.runtime.simd cimport LINE, index, prefetch
 from fastclust._core.runtime.strided cimport Strided, require_shape, row_origin, strided
 
 cdef enum:
@@ -22,6 +22,9 @@ cdef inline void expand_rows(const item* condensed, item* square, index count, i
                              index stop) noexcept nogil:
     cdef index left, i, j, at
     for left from 0 <= left < stop by CHUNK_ROWS:
+        for j in range(left + CHUNK_ROWS, min(left + 2 * CHUNK_ROWS, start)):
+            for i from start <= i < stop + LINE by LINE:  # The next block's lines are far apart.
+                prefetch(condensed + row_origin(j, count) + i)
         for i in range(start, stop):
             at = row_origin(left, count) + i
             for j in range(left, min(left + CHUNK_ROWS, i)):

@@ -186,6 +186,19 @@ cdef struct CentrePanels:
 cdef struct NearestTwo:
     double[BATCH] ids, best, second
 
+cdef struct Entry:  # One value of a sparse row.
+    index column
+    double value
+
+# Dense k-means centres, stored by column so that a sparse row meets them all at once. The distance
+# to centre c is the row's norm, plus norms[c], less factors[c] times its product with the table.
+cdef struct CentreColumns:
+    index stride  # The centres in a row of the table, padded to a multiple of two lines.
+    const int* slots  # The row of the table for each column.
+    double* table
+    const double* norms  # These are infinite in the padding.
+    const double* factors
+
 # A box around some points: its middle, and how far they are from that in each column at most.
 cdef struct Box:
     double[FILTER_WIDTH] middle, reach
@@ -298,6 +311,8 @@ cdef struct Kernels:
     # Filtering k-means: keep the candidates that suit a box; label the points of a leaf.
     void (*filter_centres)(const Box*, const Candidates*, Candidates*) noexcept nogil
     uint64_t (*label_leaf)(double*, const Candidates*) noexcept nogil
+    # Sparse k-means: a row's distances to the centres without its own norm, and the least of them.
+    Least (*sparse_distances)(const CentreColumns*, const Entry*, index, double*) noexcept nogil
     # Find the values that are within a limit; find the least one that is beyond it.
     uint64_t (*within)(const double*, index, double) noexcept nogil
     double (*least_above)(const double*, index, double) noexcept nogil

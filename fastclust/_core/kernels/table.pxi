@@ -18,6 +18,7 @@ cimport fastclust._core.kernels.listed_bits as listed_bits
 cimport fastclust._core.kernels.nearest_centres as nearest_centres
 cimport fastclust._core.kernels.one_pair as one_pair
 cimport fastclust._core.kernels.shorts as shorts
+cimport fastclust._core.kernels.sparse_products as sparse_products
 cimport fastclust._core.kernels.sweeps as sweeps
 cimport fastclust._core.kernels.tiles as tiles
 cimport fastclust._core.kernels.top_k as top_k
@@ -65,6 +66,7 @@ table.list_rivals = centre_bounds.list_rivals
 table.measure_listed = centre_bounds.measure_listed
 table.filter_centres = centre_filter.filter_centres
 table.label_leaf = centre_filter.label_leaf
+table.sparse_distances = sparse_products.sparse_distances
 table.within = sweeps.within
 table.least_above = sweeps.least_above
 table.add = cluster_sums.add

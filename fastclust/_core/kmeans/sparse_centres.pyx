@@ -2,12 +2,13 @@
 
 cimport cython
 
-from fastclust._core.arrays.sparse_rows cimport Entry, Overlay, Row, SparseRows, overlay, step
+from fastclust._core.arrays.sparse_rows cimport Entry, Row, SparseRows
 from fastclust._core.distance.sparse cimport HALF_SQUARE, Packed, Sparse, error_for
 from fastclust._core.kernels.dispatch cimport PAD, Least, kernels
 from fastclust._core.runtime.arena cimport Arena
 from fastclust._core.runtime.parallel cimport Task, Team, grain_for
 from fastclust._core.runtime.simd cimport INF, index, round_up
+from fastclust._core.runtime.strided cimport require_shape
 
 import numpy as np
 
@@ -36,11 +37,12 @@ cdef class SparseCentres:
     cdef index[::1] labels
     cdef double[::1] least
     cdef double[:, ::1] out
+    cdef const double[::1] ceilings, weights
 
     def __init__(self, Team team, Sparse source):
         if not source.has_sparse_centroids or source.count == 0:
             raise ValueError("the source must give squared or cosine distances to some centres")
-        self.team, self.arena, self.source = team, Arena(), source
+        self.team, self.arena, self.source, self.ceilings = team, Arena(), source, None
         self.by_column, self.stride = source.columns.transposed(), round_up(source.count, PAD)
         self.grain = grain_for(source.count * (1 + source.rows.size / max(source.row_count, 1)), 1,
                                MOST_GRAIN)
@@ -65,8 +67,17 @@ cdef class SparseCentres:
         self.asked = rows
         self.out = np.empty((self.asked.shape[0], self.source.count))
         with nogil:
-            self.team.each(<Task>SparseCentres.write, self, self.asked.shape[0], self.grain)
+            self.team.each(<Task>SparseCentres.write, self, self.asked.shape[0],
+                           min(self.grain, (self.asked.shape[0] - 1) // self.team.size + 1))
         return self.out.base
+
+    def potentials(self, rows, squares, weights):
+        """For k-means++: `distances`, but at most `squares`; and the weighted sum of each row."""
+        require_shape(squares, (self.source.count,))
+        require_shape(weights, (self.source.count,))
+        self.ceilings, self.weights, self.least = squares, weights, np.empty(len(rows))
+        out, self.ceilings = self.distances(rows), None
+        return out, self.least.base
 
     cdef int label(self, index start, index stop, int worker) except -1 nogil:
         cdef double* totals = self.totals + worker * self.stride
@@ -88,7 +99,17 @@ cdef class SparseCentres:
             x = self.source.packed(self.asked[i], True)
             self.estimate(&x, &self.out[i, 0])
             self.refine(&x, &self.out[i, 0], x.doubt + self.doubt)
+            if self.ceilings is not None:
+                self.least[i] = self.cap(&self.out[i, 0], self.totals + worker * self.stride)
         return 0
+
+    cdef double cap(self, double* distances, double* scratch) noexcept nogil:
+        cdef const double* ceilings = &self.ceilings[0]
+        cdef const double* weights = &self.weights[0]
+        for c in range(self.source.count):
+            distances[c] = min(distances[c], ceilings[c])
+            scratch[c] = distances[c] * weights[c]
+        return kernels().total(scratch, self.source.count)
 
     cdef void estimate(self, const Packed* x, double* totals) noexcept nogil:
         """The distances from a row to every centre, as norms less overlaps."""
@@ -113,18 +134,6 @@ cdef class SparseCentres:
             y = self.source.packed(centre, False)
             totals[centre] = self.source.refined(totals[centre], x, &y)
             centre = kernels().first_below(totals, centre + 1, count, limit)
-
-
-def squared_moves(SparseRows before, SparseRows after):
-    """The sum of the squared distances between the rows of two tables, taken in pairs."""
-    cdef double total = 0
-    cdef Overlay both
-    with nogil:
-        for i in range(min(before.count, after.count)):
-            both = overlay(before.row(i), after.row(i))
-            while step(&both):
-                total += (both.x - both.y) ** 2
-    return total
 
 
 def report_step(Team team):

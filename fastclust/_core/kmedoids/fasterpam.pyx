@@ -17,7 +17,8 @@ import numpy as np
 
 cdef enum:
     CANDIDATES = 64  # A chunk of this many consecutive points is judged together.
-    ROUND_CHUNKS = 16  # This many chunks are judged in parallel, against the same medoids.
+    ROUND_CHUNKS = 16  # Up to this many chunks are judged in parallel, against the same medoids.
+    LEAST_ROUNDS = 4  # Small input gets shorter rounds, since each makes only a few swaps.
     PATIENCE = 16  # A round ends once this many of its candidates have turned out to gain no more.
     LONE_ROW_PENALTY = 8  # A distance costs about this many times as much in a tile of one row.
     LONGEST_RUN = 16 * SIDE  # The most distances from one candidate that a worker claims at a time.
@@ -78,7 +79,8 @@ cdef class FasterPam:
 
     def run(self, order, index most_passes):
         """Swap until a whole pass gains nothing. `order` lists the chunks. Returns the passes."""
-        rounds = np.split(order, range(ROUND_CHUNKS, len(order), ROUND_CHUNKS))
+        size = min(max(len(order) // LEAST_ROUNDS, 2), ROUND_CHUNKS)
+        rounds = np.split(order, range(size, len(order), size))
         cdef index idle_rounds = 0, passes
         for passes in range(most_passes):
             self.team.begin("swapping", <double>self.count * self.count)

@@ -1,0 +1,16 @@
+from typing import final
+
+from ..._utils.types import Array, Floats, Indices
+from ..arrays.sparse_rows import SparseRows
+from ..runtime.parallel import Team
+
+DISTANCE_IN_DOUBT: int
+LABEL_IN_DOUBT: int
+
+@final
+class CentreTable:
+    def __init__(self, team: Team, rows: SparseRows, count: int, is_cosine: bool) -> None: ...
+    def load(self, centres: Floats) -> Floats: ...
+    def nearest(self, norms: Floats, factors: Floats) -> tuple[Indices, Floats, Array]: ...
+    def move(self, before: Indices | None, after: Indices, weights: Floats) -> Floats: ...
+    def spread(self, weights: Floats) -> tuple[float, float]: ...
