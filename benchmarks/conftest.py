@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pytest
 
-SECONDS = 2.0  # each contender repeats for about this long, and its best time counts
+SECONDS = 1.0  # each contender repeats for about this long, and its best time counts
 WARM_BYTES = 5 << 30
 ROWS = []
 
@@ -95,6 +95,7 @@ def report():
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_configure(config):
+    config.addinivalue_line("markers", "extended: a case that docs/performance.md does not show")
     config.option.benchmark_quiet = True  # the table below replaces the plugin's own
 
 

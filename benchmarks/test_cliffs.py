@@ -13,6 +13,8 @@ from tests.datasets import noise
 
 from .checks import check_hdbscan, check_tree
 
+pytestmark = pytest.mark.extended
+
 SIMILAR, PEER = "0.5x", "2x"  # At most twice the time of a similar input, or half that of a peer.
 FILL_VALUE = 9.97e36  # netCDF writes this for a missing value.
 

@@ -11,6 +11,8 @@ from threadpoolctl import threadpool_limits
 import fastclust
 from tests.datasets import blobs, real
 
+from .data import real_or_blobs
+
 
 def same_labels(ours, theirs):
     np.testing.assert_array_equal(ours, theirs)
@@ -52,24 +54,32 @@ def test_dbscan(compare, name, load, options, target):
 
 
 @pytest.mark.parametrize(
-    ("shape", "target"), [((1_000_000, 2), "3x"), ((100_000, 8), "2x"), ((20_000, 64), "10x")]
+    ("data", "target"),
+    [
+        ("all cities", "2x"),
+        ("magic", "2x"),
+        ((1_000_000, 2), "3x"),
+        ((100_000, 8), "2x"),
+        ((20_000, 64), "10x"),
+    ],
 )
-def test_hdbscan(compare, shape, target):
-    X, options = blobs(*shape), {"min_cluster_size": 50, "min_samples": 10}
+def test_hdbscan(compare, data, target):
+    (X, name), options = real_or_blobs(data), {"min_cluster_size": 50, "min_samples": 10}
     peers = {}
-    if shape[1] < 64:  # it does not count a row as its own neighbour
+    if X.shape[1] < 64:  # it does not count a row as its own neighbour
         model = fast_hdbscan.HDBSCAN(min_cluster_size=50, min_samples=9)
         model.fit(X[:2000])  # compiles it
         peers["fast-hdbscan"] = partial(model.fit_predict, X)
     peers["hdbscan-rs"] = partial(hdbscan_rs.HDBSCAN(**options).fit_predict, X)
     ours = partial(fastclust.HDBSCAN(**options).fit_predict, X)
-    compare(f"HDBSCAN, blobs {shape[0]:,} × {shape[1]}", ours, peers, similar_labels, target)
+    compare(f"HDBSCAN, {name}", ours, peers, similar_labels, target)
 
 
 @pytest.mark.parametrize(
     ("shape", "least", "metric", "target"),
     [((20_000, 384), 50, "cosine", "20x"), ((200, 8), 5, "euclidean", "5x")],
 )
+@pytest.mark.extended
 def test_hdbscan_beside_scikit_learn(compare, shape, least, metric, target):
     X, options = blobs(*shape), {"min_samples": min(least, 10), "metric": metric, "copy": False}
     ours, theirs = (

@@ -3,11 +3,13 @@ from functools import partial
 import numpy as np
 import pytest
 from scipy.spatial import distance
-from sklearn.metrics.pairwise import haversine_distances
+from sklearn.metrics.pairwise import haversine_distances, pairwise_distances
 
 import fastclust
 from tests.datasets import blobs, suited_to
 from tests.oracles import METRICS
+
+from .data import real_or_blobs
 
 
 def check(ours, theirs):
@@ -18,20 +20,25 @@ def check(ours, theirs):
 
 
 @pytest.mark.parametrize(
-    ("metric", "shape", "target"),
+    ("metric", "data", "target"),
     [
-        ("euclidean", (20_000, 10), "8x"),
-        ("euclidean", (10_000, 768), "28x"),
-        ("cosine", (10_000, 768), "18x"),
+        ("euclidean", "magic", "2x"),
+        ("euclidean", "mnist_5k", "2x"),
+        ("cosine", "mnist_5k", "2x"),
+        pytest.param("euclidean", (20_000, 10), "8x", marks=pytest.mark.extended),
+        pytest.param("euclidean", (10_000, 768), "28x", marks=pytest.mark.extended),
+        pytest.param("cosine", (10_000, 768), "18x", marks=pytest.mark.extended),
     ],
 )
-def test_pdist(compare, metric, shape, target):
-    X = blobs(*shape)
+def test_pdist(compare, metric, data, target):
+    X, name = real_or_blobs(data)
     peers = {"SciPy": partial(distance.pdist, X, metric)}
-    case = f"`pdist` {metric}, {shape[0]:,} × {shape[1]}"
-    compare(case, partial(fastclust.pdist, X, metric), peers, check, target)
+    also = {"`pairwise_distances`": partial(pairwise_distances, X, metric=metric)}
+    ours = partial(fastclust.pdist, X, metric)
+    compare(f"`pdist` {metric}, {name}", ours, peers, check, target, also if len(X.T) > 99 else {})
 
 
+@pytest.mark.extended
 def test_pdist_into_used_memory(compare):
     X = blobs(20_000, 10)
     ours, theirs = np.ones((2, 20_000 * 19_999 // 2))
@@ -45,6 +52,7 @@ def test_pdist_into_used_memory(compare):
     [(metric, {}) for metric in METRICS if metric not in ("euclidean", "cosine", "minkowski")]
     + [("minkowski", {"p": 3}), ("minkowski", {"p": 1.7})],
 )
+@pytest.mark.extended
 def test_pdist_metrics(compare, metric, options):
     X = suited_to(metric, 5000, 50)
     peers = {"SciPy": partial(distance.pdist, X, metric, **options)}

@@ -43,6 +43,7 @@ def test_the_grid_of_an_image(compare, method):
 
 
 @pytest.mark.parametrize("method", ["ward", "average"])
+@pytest.mark.extended
 def test_a_star(report, method):
     def seconds(count):
         edges = np.zeros(count, int), np.arange(count)

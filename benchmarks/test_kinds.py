@@ -54,6 +54,7 @@ def test_tree_of_molecules(report, method):
     report(f"{method} linkage, jaccard, 100,000 molecules", figure, "20x")
 
 
+@pytest.mark.extended
 def test_hamming_on_alleles(compare):
     X = np.random.default_rng(0).geometric(0.05, (3000, 2000)).astype(np.int16)
     peers = {"SciPy": partial(distance.pdist, X, "hamming")}

@@ -9,9 +9,13 @@ from sklearn import cluster, metrics
 import fastclust
 from tests.datasets import blobs, path
 
+from .data import real_or_blobs
+
 ITERATIONS = 20
 SHAPES = [((1_000_000, 2), 100), ((200_000, 32), 64), ((50_000, 384), 256)]
-each_dtype = pytest.mark.parametrize("dtype", ["float64", "float32"])
+each_dtype = pytest.mark.parametrize(
+    "dtype", ["float64", pytest.param("float32", marks=pytest.mark.extended)]
+)
 
 
 def named(shape, k, dtype):
@@ -47,6 +51,31 @@ def test_iterations(compare, case, target, dtype):
     compare(case, ours, peers, inertia_within(1e-3), target)
 
 
+@pytest.mark.parametrize(
+    ("name", "k", "target"),
+    [
+        ("all cities", 100, "10x"),
+        ("colours", 64, "10x"),
+        ("diamonds", 20, "2x"),
+        ("letter", 26, "2x"),
+        ("wordnet", 10, "2x"),
+        ("wordnet", 100, "2x"),
+        ("fashion", 10, "2x"),
+    ],
+)
+def test_iterations_on_real_data(compare, name, k, target):
+    """The peers get pixels in float32, which is their best type."""
+    X = real_or_blobs(name)[0]
+    floats = X if X.dtype.kind == "f" else X.astype(np.float32)
+    start = fastclust.kmeans_plusplus(floats, k, random_state=0)[0]
+    options = {"init": start, "max_iter": ITERATIONS, "tol": 0}
+    peers = {"scikit-learn": partial(cluster.KMeans(k, **options).fit, floats)}
+    if floats.dtype == np.float32:
+        peers["faiss"] = partial(by_faiss, floats, start)
+    ours = partial(fastclust.KMeans(k, **options).fit, X)
+    compare(f"{ITERATIONS} iterations, {name}, k={k}", ours, peers, inertia_within(2e-3), target)
+
+
 @each_dtype
 @pytest.mark.parametrize(("shape", "k"), [*SHAPES, ((1000, 8), 5)])
 def test_default_fit(compare, shape, k, dtype):
@@ -69,8 +98,10 @@ def test_predict(compare, count, target, width, k):
 
 
 @pytest.mark.parametrize(
-    ("score", "shape", "target"),
+    ("score", "data", "target"),
     [
+        ("silhouette_score", "magic", "2x"),
+        ("silhouette_score", "mnist_5k", "2x"),
         ("silhouette_score", (30_000, 2), "50x"),
         ("silhouette_score", (30_000, 32), "20x"),
         ("silhouette_score", (20_000, 768), "2.5x"),
@@ -78,11 +109,11 @@ def test_predict(compare, count, target, width, k):
         ("davies_bouldin_score", (1_000_000, 16), "5x"),
     ],
 )
-def test_scores(compare, score, shape, target):
-    X = blobs(*shape)
+def test_scores(compare, score, data, target):
+    X, name = real_or_blobs(data)
     labels = fastclust.KMeans(10, random_state=0).fit_predict(X)
     ours, theirs = (partial(getattr(m, score), X, labels) for m in (fastclust, metrics))
-    case = f"`{score}`, {shape[0]:,} × {shape[1]}"
+    case = f"`{score}`, {name}"
     compare(case, ours, {"scikit-learn": theirs}, np.testing.assert_allclose, target)
 
 

@@ -9,24 +9,13 @@ from scipy.spatial.distance import squareform
 from sklearn.metrics import pairwise_distances
 
 import fastclust
-from tests.datasets import HARD, blobs, noise, real
+from tests.datasets import HARD, blobs, noise
 from tests.oracles import GEOMETRIC, METHODS, assert_heights_match_members
+
+from .data import real_or_blobs
 
 MAIN = ["ward", "average", "complete"]
 MATRIX_LIMIT = 25_000  # rows beyond which the peers that store a matrix are left out
-DATA = {
-    "cities 20k": partial(real, "cities", 20_000),
-    "cities 50k": partial(real, "cities", 50_000),
-    "all cities": partial(real, "cities"),
-    **{name: partial(real, name) for name in ["diamonds", "letter", "magic", "mnist_5k"]},
-}
-
-
-def load(data):
-    """A named set, or blobs of a shape; and its name."""
-    if isinstance(data, str):
-        return DATA[data](), data
-    return blobs(*data), f"blobs {data[0]:,} × {data[1]}"
 
 
 def fastclusters(X, method, metric="euclidean"):
@@ -57,33 +46,39 @@ CASES = [
     ("ward", "cities 50k", "150x"),
     ("ward", "diamonds", "100x"),
     ("ward", "magic", "15x"),
-    ("ward", (20_000, 50), "25x"),
-    ("ward", (10_000, 768), "25x"),
     *[
         (method, data, target)
         for data, target in [
             ("cities 20k", "50x"),
             ("magic", "20x"),
             ("letter", "15x"),
-            ((20_000, 50), "10x"),
         ]
         for method in ["average", "complete"]
     ],
     ("centroid", "cities 50k", "20x"),
     ("median", "cities 50k", "20x"),
+    *[
+        pytest.param(*case, marks=pytest.mark.extended)
+        for case in [
+            ("ward", (20_000, 50), "25x"),
+            ("ward", (10_000, 768), "25x"),
+            ("average", (20_000, 50), "10x"),
+            ("complete", (20_000, 50), "10x"),
+        ]
+    ],
 ]
 
 
 @pytest.mark.parametrize(("method", "data", "target"), CASES)
 def test_points(compare, method, data, target):
-    X, name = load(data)
+    X, name = real_or_blobs(data)
     scipy = {"SciPy": partial(hierarchy.linkage, X, method)} if len(X) <= MATRIX_LIMIT else {}
     ours = partial(fastclust.linkage, X, method)
     compare(f"{method}, {name}", ours, fastclusters(X, method), checker(X, method), target, scipy)
 
 
 def test_ward_beside_a_matrix_product(compare):
-    X, name = load((10_000, 768))
+    X, name = real_or_blobs((10_000, 768))
 
     def by_product():
         return fastcluster.linkage(squareform(pairwise_distances(X), checks=False), "ward")
@@ -96,8 +91,9 @@ def same_heights(ours, theirs):
     np.testing.assert_allclose(ours[:, 2], theirs[:, 2], rtol=1e-10, atol=1e-14)
 
 
+@pytest.mark.extended
 def test_cosine(compare):
-    X, name = load((10_000, 768))
+    X, name = real_or_blobs((10_000, 768))
     ours, scipy = (
         partial(f, X, "average", "cosine") for f in (fastclust.linkage, hierarchy.linkage)
     )
@@ -117,13 +113,14 @@ def test_condensed(compare, method):
     ("method", "shape", "target"),
     [
         ("ward", (1_000_000, 2), "1x; 300 MB"),
+        ("single", "all cities", "2x"),
         ("single", (1_000_000, 2), "2x"),
         ("single", (100_000, 8), "2x"),
         ("single", (20_000, 64), "5x"),
     ],
 )
 def test_beside_a_spanning_tree(compare, method, shape, target):
-    X, name = load(shape)
+    X, name = real_or_blobs(shape)
 
     def check(ours, theirs):
         assert_heights_match_members(ours, X, method)
@@ -143,13 +140,13 @@ def test_beside_a_spanning_tree(compare, method, shape, target):
     ],
 )
 def test_beyond_the_peers(compare, method, data, target):
-    X, name = load(data)
+    X, name = real_or_blobs(data)
     ours = partial(fastclust.linkage, X, method)
     compare(f"{method}, {name}", ours, {}, checker(X, method), target)
 
 
 def test_average_beside_one_pass(compare):
-    X, name = load("all cities")
+    X, name = real_or_blobs("all cities")
     halves = np.arange(len(X)) % 2
     peers = {"our `silhouette_score`, one pass": partial(fastclust.silhouette_score, X, halves)}
 
@@ -165,6 +162,7 @@ def test_average_beside_one_pass(compare):
 @pytest.mark.parametrize(
     ("kind", "width"), [*[(kind, 3) for kind in HARD], *[("noise", d) for d in (2, 16, 64, 512)]]
 )
+@pytest.mark.extended
 def test_hard(compare, kind, width, method):
     X = {**HARD, "noise": noise}[kind](10_000, width)
     ours = partial(fastclust.linkage, X, method)

@@ -111,6 +111,7 @@ def wait_after_ctrl_c(call, delay):
 
 
 @pytest.mark.parametrize("name", LONG_CALLS | COSTLY_PAIRS)
+@pytest.mark.extended
 def test_ctrl_c(report, name):
     call = (LONG_CALLS | COSTLY_PAIRS)[name]()
     waits = [wait for delay in DELAYS if (wait := wait_after_ctrl_c(call, delay)) is not None]
@@ -134,6 +135,7 @@ def repeating_in_a_thread(action):
 
 
 @pytest.mark.parametrize(("method", "shape"), [("ward", (200_000, 5)), ("average", (20_000, 30))])
+@pytest.mark.extended
 def test_longest_pause_of_another_thread(report, method, shape):
     X, ticks = blobs(*shape), []
 
@@ -149,14 +151,25 @@ def test_longest_pause_of_another_thread(report, method, shape):
     report(case, f"{np.diff(ticks).max():.3f} s", "0.2 s")
 
 
-def test_beside_a_busy_python_thread(report):
-    call = partial(fastclust.linkage, blobs(12_000, 20), "average")
+BUSY_CALLS = {
+    "k-means, 500,000 × 10, k=100": lambda: partial(
+        fastclust.KMeans(100, random_state=0).fit_predict, blobs(500_000, 10)
+    ),
+    "average, 12,000 × 20": lambda: partial(fastclust.linkage, blobs(12_000, 20), "average"),
+    "ward, 200,000 × 2": lambda: partial(fastclust.linkage, blobs(200_000, 2), "ward"),
+    "ward, 1,000 × 10": lambda: partial(fastclust.linkage, blobs(1000, 10), "ward"),
+}
+
+
+@pytest.mark.parametrize("name", BUSY_CALLS)
+def test_beside_a_busy_python_thread(report, name):
+    call = BUSY_CALLS[name]()
     alone = measure(call)
     with repeating_in_a_thread(lambda: None):
         beside = measure(call)
     assert np.array_equal(beside.result, alone.result)
-    slowdown = f"{beside.seconds / alone.seconds:.1f} times as long"
-    report("beside a busy Python thread: average, 12,000 × 20", slowdown, "3 times")
+    figure = f"{beside}; {beside.seconds / alone.seconds:.1f} times as long as {alone}"
+    report(f"beside a busy Python thread: {name}", figure, "3 times" * name.startswith("average"))
 
 
 def test_import(report, tmp_path):
@@ -173,6 +186,7 @@ def test_import(report, tmp_path):
     report("import, after NumPy", f"{1000 * seconds:.1f} ms", "30 ms")
 
 
+@pytest.mark.extended
 def test_exit_during_a_call(report):
     script = """
         import threading, time

@@ -51,6 +51,7 @@ def test_a_million_rows(report, tmp_path):
 
 
 @pytest.mark.parametrize("name", TABLES.split())
+@pytest.mark.extended
 def test_steadiness(report, name):
     rows = table(name)
     labels, scores = fastclust.segment(rows).labels_, []

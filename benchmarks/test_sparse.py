@@ -15,7 +15,7 @@ from tests.sparse.cases import unrelated, with_common_term
 
 from .checks import PROBES, first_heights
 from .conftest import measure
-from .large import tf_idf
+from .data import tf_idf
 from .test_wide import ITERATIONS
 
 NEIGHBOURS = 40
@@ -60,9 +60,10 @@ def test_sparse_dbscan(compare):
     )
 
 
-def test_sparse_kmeans(compare):
+@pytest.mark.parametrize(("k", "target"), [(10, "2x"), (200, "10x")])
+def test_sparse_kmeans(compare, k, target):
     X = tf_idf()
-    start = X[np.random.default_rng(0).choice(X.shape[0], 200, replace=False)].toarray()
+    start = X[np.random.default_rng(0).choice(X.shape[0], k, replace=False)].toarray()
     options = {"init": start, "max_iter": ITERATIONS, "tol": 0}
 
     def check(ours, theirs):
@@ -70,16 +71,17 @@ def test_sparse_kmeans(compare):
         assert ours.inertia_ <= theirs.inertia_ * 1.005
 
     compare(
-        f"{ITERATIONS} iterations, wordnet TF-IDF, k=200",
-        partial(fastclust.KMeans(200, **options).fit, X),
-        {"scikit-learn": partial(cluster.KMeans(200, **options).fit, X)},
+        f"{ITERATIONS} iterations, wordnet TF-IDF, k={k}",
+        partial(fastclust.KMeans(k, **options).fit, X),
+        {"scikit-learn": partial(cluster.KMeans(k, **options).fit, X)},
         check,
-        "10x",
+        target,
     )
 
 
 @pytest.mark.parametrize(("method", "metric"), [("average", "cosine"), ("ward", "euclidean")])
 @pytest.mark.parametrize("make", [unrelated, with_common_term])
+@pytest.mark.extended
 def test_sparse_growth(report, make, method, metric):
     calls = (partial(fastclust.linkage, make(count), method, metric) for count in (20_000, 200_000))
     few, many = (measure(call).seconds for call in calls)

@@ -43,7 +43,7 @@ def test_cut_tree(compare):
     compare("`cut_tree`, 5,000 leaves", *calls, np.testing.assert_array_equal, "100x")
 
 
-@pytest.mark.parametrize("count", [100, 10_000])
+@pytest.mark.parametrize("count", [pytest.param(100, marks=pytest.mark.extended), 10_000])
 @pytest.mark.parametrize(
     ("name", "options"),
     [

@@ -18,7 +18,7 @@ from tests.oracles import METHODS
 
 from .checks import CHUNK_ROWS, check_dbscan, check_hdbscan, check_tree, distances, sample
 from .conftest import measure
-from .large import load
+from .data import load
 
 BLOCK_ROWS = 8192  # A product of this many rows by as many others runs at the full speed of BLAS.
 INPUT_COPIES, ROW_BYTES = 2.5, 5000  # Added memory may reach the greater of these two allowances.
@@ -174,6 +174,7 @@ def same_tree(ours, theirs):
         *[("wordnet", method, "cosine") for method in ("average", "complete")],
     ],
 )
+@pytest.mark.extended
 def test_wide_whole_tree(compare, name, method, metric):
     X = load(name)
     X = X[sample(X, TREE_ROWS)]

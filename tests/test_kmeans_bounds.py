@@ -78,15 +78,6 @@ def test_empty_clusters_are_filled_as_under_hamerlys_bounds(width, metric, monke
     assert ours.n_iter_ == plain.n_iter_
 
 
-def test_threads_change_no_bit(width):
-    X, results = noise(9000, width).astype(np.float32), set()
-    for threads in 1, 3:
-        with fastclust.config(threads=threads):
-            model = KMeans(30, random_state=0, max_iter=8).fit(X)
-        results.add((model.cluster_centers_.tobytes(), model.labels_.tobytes()))
-    assert len(results) == 1
-
-
 def assert_bytes_act_as_float64(width, **options):
     X = np.random.default_rng(0).integers(0, 256, (700, width), np.uint8)
     ours, wanted = (KMeans(21, random_state=0, **options).fit(Y) for Y in (X, X.astype(float)))
@@ -104,7 +95,12 @@ def test_bytes_are_read_in_place(width):
 @pytest.mark.parametrize("columns", [5, 40])
 @pytest.mark.parametrize(
     "options",
-    [{}, {"metric": "cosine"}, {"init": "random"}, {"init": lambda X, k, random_state: X[:k] - 300}],
+    [
+        {},
+        {"metric": "cosine"},
+        {"init": "random"},
+        {"init": lambda X, k, random_state: X[:k] - 300},
+    ],
 )
 def test_bytes_under_hamerlys_bounds(columns, options):
     assert_bytes_act_as_float64(columns, **options)

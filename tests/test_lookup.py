@@ -10,6 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import fastclust
 from fastclust._neighbors.lookup import Lookup
+from fastclust._neighbors.quorum import kth_in_rows
 from fastclust._utils import thresholds
 from fastclust._utils.plans import Plan, tracing
 from fastclust._utils.table import Table
@@ -102,3 +103,19 @@ def test_a_model_need_not_be_hashable():
         __hash__ = None
 
     assert Compared(2, min_samples=1).fit([[0], [9]]).predict([[8]]).tolist() == [1]
+
+
+@pytest.mark.parametrize("width", [2, 40])
+@pytest.mark.parametrize("rank", [1, 5])
+def test_spare_copies_are_not_searched_and_change_no_answer(width, rank):
+    rng = np.random.default_rng(0)
+    known = rng.normal(size=(60, width))[rng.zipf(1.5, 3000) % 60]
+    new, shares = rng.normal(size=(300, width)), rng.uniform(1 / rank, 1, len(known))
+    lookup, gaps = Lookup(known, "euclidean", {}, rank), fastclust.cdist(new, known)
+    with tracing() as trace:
+        nearest, distances = lookup.nearest(Table.of(new, "X"), np.inf)
+    assert trace.distances <= 2 * 60 * rank * len(new)
+    assert_array_equal(nearest, gaps.argmin(axis=1))
+    assert_allclose(distances, np.sort(gaps)[:, [0, rank - 1]].T)
+    weighted = lookup.nearest(Table.of(new, "X"), np.inf, shares)[1][1]
+    assert_allclose(weighted, kth_in_rows(gaps, rank, shares))

@@ -44,6 +44,14 @@ def test_linkage_by_default(shape, method, metric, first, share):
     assert 0 < trace.distances <= share * shape[0] ** 2 / 2
 
 
+@pytest.mark.parametrize(("eps", "plan"), [(2.01, Plan.DBSCAN_ONE_PASS), (9, Plan.DBSCAN_KDTREE)])
+def test_dbscan_takes_a_tree_only_if_it_prunes_at_the_radius(eps, plan):
+    """Indicator columns have copies, so the nearest neighbour is found at once."""
+    levels = np.random.default_rng(0).integers(10, size=(2000, 10)).repeat(2, axis=0)
+    X = np.eye(10)[levels].reshape(len(levels), -1)
+    assert traced(fastclust.DBSCAN(eps).fit, X).plans[0] is plan
+
+
 def test_lists_from_a_tree_read_few_of_the_pairs():
     assert 0 < traced(fastclust.k_distances, blobs(20_000, 7), 40).distances < 0.2 * 20_000**2 / 2
 

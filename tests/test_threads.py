@@ -112,7 +112,7 @@ if HAS_BYTE_SCREEN:
         rows = EMBEDDED if name == "KMeans" else EMBEDDED[:2400]
         estimator(name, "bytes", rows, Plan.BYTE_SCREEN, forcing=ON_BYTES, **parameters)
 linkage("tiles", WIDE, "single", Plan.BORUVKA_TILES, forcing=SEARCHES["tiles, short lists"])
-linkage("scans", blobs(1100, 400), "centroid", Plan.CENTROID_SCAN)
+linkage("scans", blobs(1100, 400), "centroid", Plan.CENTROID_SCAN, forcing=NO_TREE)
 linkage("lists", WIDE, "ward", Plan.CENTROID_LISTS, Plan.NEW_LISTS, forcing=NO_TREE)
 linkage("sorted lists", TALL[:5000], "average", Plan.MEMBER_LISTS, Plan.NEW_LISTS, forcing=NO_TREE)
 linkage("lists", WIDE, "complete", Plan.MEMBER_LISTS, Plan.MATRIX_OF_CLUSTERS, metric="cityblock")
@@ -179,6 +179,12 @@ for detail, X, count in [
     ("float32", TALL.astype(np.float32), 12),
 ]:
     estimator("KMeans", detail, X, n_clusters=count, max_iter=8, random_state=0)
+for plan, X in [
+    (Plan.KMEANS_FILTERING, blobs(20_000, 3)),
+    (Plan.KMEANS_HAMERLY, blobs(3000, 12)),
+    (Plan.KMEANS_ELKAN, blobs(2000, 300)),
+]:
+    estimator("KMeans", plan.name, X, plan, n_clusters=40, max_iter=8, random_state=0)
 estimator("KMeans", "weights", LONG, weights=LONG[:, 0] % 1.7, max_iter=8, random_state=0)
 estimator("KMeans", "4,200 centres", LONG[:6000], n_clusters=4200, max_iter=1, random_state=0)
 plain("k_means", LONG, 30, max_iter=8, random_state=0)

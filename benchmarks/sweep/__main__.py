@@ -21,8 +21,8 @@ from .inputs import INPUTS
 
 CONTESTS = dense.CONTESTS + kinds.CONTESTS
 ROWS = [1000, 5000, 30_000, 200_000]
-BUDGET_SECONDS = 3.0  # This is for one call at one size. One input runs even if it takes longer,
-MOST_SECONDS = 30.0  # but not if it takes longer than this.
+BUDGET_SECONDS = 2.0  # This is for one call at one size. One input runs even if it takes longer,
+MOST_SECONDS = 20.0  # but not if it takes longer than this.
 GOAL, CLOSE = 2.0, 2.5
 REST_SECONDS = 0.15
 

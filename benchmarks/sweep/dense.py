@@ -97,8 +97,11 @@ def dense_radius(X, metric="euclidean"):
 
 def dbscans(X):
     eps = dense_radius(X)
-    grid = [partial(grid_dbscan, X.astype(float), eps, 5)] if 2 <= X.shape[1] <= 3 else []
-    return estimators("DBSCAN", "fit", X, eps=eps) + grid
+    ours, theirs = estimators("DBSCAN", "fit", X, eps=eps)
+    if not 2 <= X.shape[1] <= 3:
+        return [ours, theirs]
+    grid = partial(grid_dbscan, X.astype(float), eps, 5)
+    return [ours, grid, theirs] if len(X) <= 5000 else [ours, grid]
 
 
 def hdbscans(X):
@@ -189,7 +192,9 @@ def linkage_contests():
     for method in "single", "complete", "average", "weighted", "ward", "centroid", "median":
         yield Contest(f"linkage {method}", cost, partial(linkages, method, "euclidean"))
     yield Contest("linkage average cosine", cost, partial(linkages, "average", "cosine"))
-    yield Contest("linkage complete cityblock", all_pairs, partial(linkages, "complete", "cityblock"))
+    yield Contest(
+        "linkage complete cityblock", all_pairs, partial(linkages, "complete", "cityblock")
+    )
     for method in "single", "average", "ward", "centroid":
         calls = partial(condensed_linkages, method)
         yield Contest(f"linkage {method} condensed", matrices(condensed), calls)

@@ -7,11 +7,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from skimage import data as images
 
 from tests.datasets import path, real
 
-from ..large import load, tf_idf
+from ..data import REAL, load, tf_idf
 
 ANY_NUMBER = 200_000
 
@@ -89,7 +88,7 @@ def generated(make, width):
 
 INPUTS = {
     "cities": Input("dense", 234_908, 2, partial(real, "cities")),
-    "colours": Input("dense", 512 * 512, 3, lambda: images.astronaut().reshape(-1, 3)),
+    "colours": Input("dense", 512 * 512, 3, REAL["colours"]),
     "diamonds": Input("dense", 53_940, 7, partial(real, "diamonds")),
     "magic": Input("dense", 19_020, 10, partial(real, "magic")),
     "letter": Input("dense", 20_000, 16, partial(real, "letter")),

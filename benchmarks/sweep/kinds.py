@@ -16,7 +16,7 @@ from sklearn import cluster, metrics, neighbors
 import fastclust
 
 from .contest import Contest, all_pairs, by_products, each_row, matrices, same_call, searches, times
-from .dense import K, SAME_START, dense_radius, estimators, labels
+from .dense import SAME_START, K, dense_radius, estimators, labels
 
 
 def jaccard_by_products(bits):
@@ -99,7 +99,7 @@ def graph_dbscans(X):
 
 def matrix_contests():
     for (kind, metric), matrix in SQUARE_MATRIX.items():
-        cost = matrices(times(10, all_pairs) if kind == "mixed" else times(3, by_products))
+        cost = matrices(times(60, all_pairs) if kind == "mixed" else times(3, by_products))
         calls = {"proximity_matrix": squares, "HDBSCAN.fit": hdbscans}
         for method in "single", "complete", "ward" if metric == "euclidean" else "average":
             calls[f"linkage {method}"] = partial(linkages, method)

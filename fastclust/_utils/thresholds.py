@@ -16,10 +16,16 @@ NARROW_MATRIX_ROWS = 300
 # They take it at any size up to this many rows for each column, where it is no larger than two
 # copies of the rows. A merge then updates one row of it, instead of reading all the centroids.
 MATRIX_ROWS_PER_COLUMN = 2
+# It is still the quicker way with this many times more rows, so it is then taken if it is small.
+SMALL_MATRIX_FACTOR = 8
 # Up to this many columns, a kd-tree beats the matrix even on small input.
 NARROW_WIDTH = 4
 # Prim's algorithm picks core distances out of matrix rows, which is slow beyond this rank.
 MATRIX_RANK = 64
+
+# Whole numbers are copied to bytes from this many columns and rows up. Fewer do not repay the copy.
+BYTES_WIDTH = 33
+BYTES_ROWS = 500
 
 # Whether a kd-tree pays
 
@@ -28,6 +34,8 @@ MATRIX_RANK = 64
 TREE_SHARE = 1 / 8
 # No search reads fewer points than this, which is one leaf.
 LEAST_READ = 32
+# A trial search for DBSCAN stops at this many neighbours, since dense regions are joined cheaply.
+PROBED_NEIGHBOURS = 64
 # The searches that an algorithm makes for each point, where tiles would make one pass.
 CENTROID_SEARCHES = 3
 SPANNING_TREE_SEARCHES = 1.2

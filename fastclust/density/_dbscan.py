@@ -246,9 +246,11 @@ def _on_graph(
 
 
 def _plan(
-    team: Team, source: Source, min_samples: int, weighted: bool
+    team: Team, source: Source, radius: float, min_samples: int, weighted: bool
 ) -> tuple[Plan, KdTree | None]:
-    if (tree := pruning_tree(team, source)) is not None:
+    """A tree that finds nearest neighbours quickly may still read most rows within the radius."""
+    tree, enough = pruning_tree(team, source), thresholds.PROBED_NEIGHBOURS
+    if tree is not None and tree.reads_under(thresholds.TREE_SHARE * source.count, radius, enough):
         return Plan.DBSCAN_KDTREE, tree
     keeps_neighbours = not weighted and min_samples <= thresholds.MOST_KEPT_NEIGHBOURS
     return Plan.DBSCAN_ONE_PASS if keeps_neighbours else Plan.DBSCAN_TWO_PASSES, None
@@ -259,7 +261,7 @@ def _dbscan(
 ) -> Dbscan:
     if (index := pruning_index(team, source, radius=radius)) is not None:
         return InvertedDbscan(index, radius, min_samples, weights)
-    plan, tree = _plan(team, source, min_samples, weights is not None)
+    plan, tree = _plan(team, source, radius, min_samples, weights is not None)
     record(plan)
     if tree is not None:
         return KdTreeDbscan(tree, source, radius, min_samples, weights)

@@ -15,6 +15,7 @@ import numpy as np
 from .._core.arrays.observations import Observations
 from .._core.distance.embedded import Linear, Sphere
 from .._core.distance.euclidean import Euclidean
+from .._utils import thresholds
 from .._utils.float_range import SAFE_HIGH, SAFE_LOW, safe_shift
 from .._utils.parallel import teamwork
 from .._utils.table import Table, as_weights, in_safe_range, stacked
@@ -35,8 +36,43 @@ def plain(transform: str, tables: Sequence[Table], w: Floats | None = None) -> D
     tables, shift = in_safe_range(tables)
     if w is not None:
         return _linear(tables, np.sqrt(w)[None], transform, shift, shift)
-    source = Euclidean(*embed_all(tables, Table.observations), transform, in_integers=True)
+    source = Euclidean(
+        *embed_all(_as_bytes(tables), Table.observations), transform, in_integers=True
+    )
     return Distances(source, -shift * DEGREES[transform], None if shift else Table.observations)
+
+
+def _as_bytes(tables: Sequence[Table]) -> Sequence[Table]:
+    """Copies in uint8, if the tables are large and hold only whole numbers from 0 to 255.
+
+    Pixels, counts and indicator columns often come as floats. In bytes, their squared distances are
+    exact, and several times quicker.
+    """
+    if tables[0].width < thresholds.BYTES_WIDTH or min(map(len, tables)) < thresholds.BYTES_ROWS:
+        return tables
+    if not all(0 <= table.extent.low <= table.extent.high <= 255 for table in tables):
+        return tables
+    copies = []
+    for table in tables:
+        copy = table.values if table.values.dtype == np.uint8 else _exact_bytes(table)
+        if copy is None:
+            return tables
+        copies.append(table if copy is table.values else table.holding(copy))
+    return copies
+
+
+def _exact_bytes(table: Table) -> Array | None:
+    """The first row is tried alone, since it nearly always shows that there are fractions."""
+    copy, start = np.empty(table.values.shape, np.uint8), 0
+    with np.errstate(invalid="ignore"):  # The caller may have written NaN since the check.
+        if (table.values[0] % 1).any():
+            return None
+        for part in table.steps():
+            converted = copy[start : start + len(part)]
+            converted[:], start = part, start + len(part)
+            if (converted != part).any():
+                return None
+    return copy
 
 
 def standardized(tables: Sequence[Table], V: Any = None) -> Distances:

@@ -31,7 +31,9 @@ def takes_dense_matrix(source: Source, method: str) -> bool:
     narrow = source.width <= thresholds.NARROW_WIDTH
     most = min(thresholds.MATRIX_ROWS, thresholds.NARROW_MATRIX_ROWS if narrow else source.count)
     if 8 * source.count**2 <= memory_limit():
-        most = max(most, thresholds.MATRIX_ROWS_PER_COLUMN * source.width)
+        small = 8 * source.count**2 <= thresholds.SMALL_MATRIX_BYTES
+        factor = thresholds.SMALL_MATRIX_FACTOR if small else 1
+        most = max(most, factor * thresholds.MATRIX_ROWS_PER_COLUMN * source.width)
     # "max" and "min" have no Lance-Williams formula with which to update a matrix.
     return method in ("centroid", "median") and source.count <= most
 

@@ -70,7 +70,7 @@ class DenseFit:
 
     def _suits_filtering(self) -> bool:
         rows, width = self.points.shape
-        return (
+        return bool(
             width <= thresholds.FILTERING_WIDTH
             and rows >= thresholds.FILTERING_ROWS
             and rows >= self.count * thresholds.FILTERING_SPAN**width
@@ -82,7 +82,9 @@ class DenseFit:
         return (
             width >= thresholds.ELKAN_WIDTH
             and centre_bytes >= thresholds.ELKAN_CENTRE_BYTES
-            and thresholds.ELKAN_CENTRES <= self.count <= thresholds.ELKAN_CENTRES_PER_COLUMN * width
+            and thresholds.ELKAN_CENTRES
+            <= self.count
+            <= thresholds.ELKAN_CENTRES_PER_COLUMN * width
             and BOUND_BYTES * rows * self.count <= memory_limit()
         )
 

@@ -363,7 +363,9 @@ class KMeans(Estimator):
         table = self._new_rows(X)
         weights, weight_shift = as_sample_weights(sample_weight, len(table))
         if isinstance(table, SparseTable):
-            _, costs, exponent = nearest_sparse(table, self.cluster_centers_, self._metric, DISTANCE_IN_DOUBT)
+            _, costs, exponent = nearest_sparse(
+                table, self.cluster_centers_, self._metric, DISTANCE_IN_DOUBT
+            )
         else:
             costs = np.empty(len(table))
             exponent = -2 * compare(*self._comparable(table), costs)[1]

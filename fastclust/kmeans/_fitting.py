@@ -49,7 +49,11 @@ def as_start(value: ArrayLike, shape: tuple[int, int], columns: ColumnNames = No
 
 def dense_start(start: Table) -> Floats:
     """A float64 copy of the centres, which may have been given as sparse rows."""
-    return start.rows.to_array() if isinstance(start, SparseTable) else start.values.astype(float, order="C")
+    return (
+        start.rows.to_array()
+        if isinstance(start, SparseTable)
+        else start.values.astype(float, order="C")
+    )
 
 
 def scaled_start(start: Table, spherical: bool, shift: int, dtype: Any) -> Floats:

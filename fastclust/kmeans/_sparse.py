@@ -56,7 +56,11 @@ class SparseLabeller:
 
     def nearest_among(self, centres: Floats, doubt: int) -> tuple[Indices, Floats]:
         """`fit` ends with this call, and `predict` makes it, so the two round alike."""
-        centres = dense_units(Table(centres, "cluster_centers_"), allow_empty=True) if self.spherical else centres
+        centres = (
+            dense_units(Table(centres, "cluster_centers_"), allow_empty=True)
+            if self.spherical
+            else centres
+        )
         self.load(centres)
         return self.nearest(lambda: as_sparse(centres), doubt)
 
@@ -90,7 +94,9 @@ def seed_sparse(team: Team, rows: SparseRows, weights: Floats | None, chances: F
 
 def prepared(table: SparseTable, count: int, spherical: bool = False) -> tuple[SparseRows, int]:
     """The rows at unit length or in the safe range, and the exponent that scaled them."""
-    require_memory(DENSE_COPIES * 8 * count * table.width, f"k-means with {count:,} centres of this width")
+    require_memory(
+        DENSE_COPIES * 8 * count * table.width, f"k-means with {count:,} centres of this width"
+    )
     if spherical:
         return unit_rows(table.rows), 0
     (rows,), shift = rows_in_safe_range([table], 2)

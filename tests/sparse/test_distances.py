@@ -146,3 +146,17 @@ def test_negligible_values_are_refused_only_where_nothing_else_tells_rows_apart(
     assert_allclose(pdist(sparse.csr_array(X[:3])), pdist(X[:3]))
     with pytest.raises(ValueError, match="rows 0 and 3 of X differ by too little"):
         pdist(sparse.csr_array(X))
+
+
+@pytest.mark.parametrize("entries", [5, 60])
+@pytest.mark.parametrize("repeats", [False, True])
+@pytest.mark.parametrize(("index", "value"), [("i4", "f8"), ("i8", "f4"), ("i4", "i8")])
+def test_unsorted_rows_with_zeros_or_repeats_are_read_unchanged(entries, repeats, index, value):
+    rng = np.random.default_rng(0)
+    columns = np.concatenate([rng.choice(70, entries, replace=repeats) for _ in range(30)])
+    S = sparse.csr_array((30, 70), dtype=value)
+    S.data, S.indices = rng.integers(4, size=len(columns)).astype(value), columns.astype(index)
+    S.indptr = np.arange(0, len(columns) + 1, entries, index)
+    for metric in "cityblock", "jaccard":
+        assert_allclose(fastclust.pdist(S, metric), fastclust.pdist(S.toarray(), metric))
+    assert (S.indices == columns).all()

@@ -71,6 +71,28 @@ def test_kmeans_predicts_its_own_labels(metric, dtype, init):
     assert len(set(model.labels_)) == 4
 
 
+@pytest.mark.kernels
+@each_metric
+@pytest.mark.parametrize("k", [3, 17, 40])
+@pytest.mark.parametrize("hazard", ["none", "offset", "outlier", "copies"])
+def test_running_sums_give_the_labels_of_dense_rows(metric, k, hazard):
+    X = table("common term", 300)
+    X = X[X.any(axis=1)]
+    if hazard == "offset":
+        X[:, 3] += 1e9 if metric == "euclidean" else 100
+    elif hazard == "outlier":  # It passes through a cluster, whose sums then lose their digits.
+        X[-1] *= 1e14
+    elif hazard == "copies":
+        X[100:200] = X[:2].repeat(50, axis=0)
+    ours, dense = (
+        KMeans(k, metric=metric, init=X[:k], tol=0).fit(rows) for rows in (sparse.csr_array(X), X)
+    )
+    assert_array_equal(ours.labels_, dense.labels_)
+    if metric == "euclidean":
+        groups = (X[ours.labels_ == label] for label in range(k))
+        assert_allclose(ours.inertia_, sum(len(g) * (g - g[0]).var(axis=0).sum() for g in groups))
+
+
 def test_seeding_draws_what_it_draws_from_dense_rows():
     X, weights = table("text"), np.arange(90) % 3
     ours, dense = (

@@ -91,9 +91,9 @@ cdef class ByteScreen(Source):
         self.axes = <const double*>strided(self.axes_array).data
         self.is_euclidean, self.is_lower_bound, self.marks_pairs = True, with_shorts, True
         self.width, self.point_bytes = exact.width, self.layout.words * sizeof(uint32_t)
-        self.screening(exact)
+        self.set_exact(exact)
 
-    cdef int screening(self, Euclidean exact) except -1:
+    cdef int set_exact(self, Euclidean exact) except -1:
         if exact.width != self.width:
             raise ValueError(f"the screen is for {self.width} columns, not {exact.width}")
         self.exact, self.points, self.cost = exact, exact.points, exact.cost
@@ -107,7 +107,7 @@ cdef class ByteScreen(Source):
         view.centre, view.axes = self.centre, self.axes
         view.axis_count, view.unit, view.layout = self.axis_count, self.unit, self.layout
         view.byte_looseness, view.short_looseness = self.byte_looseness, self.short_looseness
-        view.screening(exact)
+        view.set_exact(exact)
         return view
 
     cpdef Source against(self, Observations rows):

@@ -35,9 +35,15 @@ cdef inline const uint32_t* point_words(const Side* side, size_t i,
     return word_panel(&side.block, i, layout.words) + i % PANEL
 
 
+cdef inline double test_rounding() noexcept nogil:
+    """The float32 test loses under this share, which byte_screen.pyx allows for too."""
+    return 2.0 ** -19
+
+
 cdef inline float rounded_up(double value) noexcept nogil:
     """A float32 that is above a value by more than the test's own rounding, and not tiny."""
-    value = max(value * (1 + 2.0 ** -19), 2.0 ** -60)
+    cdef double least = 2.0 ** -60  # A limit of this size stays far from underflow in the test.
+    value = max(value * (1 + test_rounding()), least)
     return <float>value if value < FLT_MAX else <float>INF
 
 
@@ -46,6 +52,7 @@ cdef inline void prepare(Side* side, const Block* block, Reach reach,
     """Ward's key, 2ab / (a + b) * square, is under a limit if square < limit * (1/2a + 1/2b)."""
     cdef index i
     cdef double factor = layout.to_units
+    cdef double most = 2.0 ** 100  # A few such traits add up without overflow.
     side.block = block[0]
     for i from 0 <= i < block.count by PANEL:
         memcpy(&side.norms[i], point_words(side, i, layout) + NORM_WORD * PANEL,
@@ -53,7 +60,7 @@ cdef inline void prepare(Side* side, const Block* block, Reach reach,
     for i in range(block.count):
         side.limits[i], side.shares[i] = 0, 0.5
     for i in range(block.count if reach.traits else 0):
-        side.norms[i] += clamped(reach.traits[i] * factor * (1 - 2.0 ** -19), 0, 2.0 ** 100)
+        side.norms[i] += clamped(reach.traits[i] * factor * (1 - test_rounding()), 0, most)
     for i in range(block.count if reach.limits else 0):
         side.limits[i] = rounded_up(reach.limits[i] * factor)
     for i in range(block.count if reach.weights else 0):

@@ -192,7 +192,7 @@ cdef class CentreTable:
         return change
 
     def spread(self, weights):
-        """After `move`: the weighted sum of the rows' norms, and the squared length of their sum."""
+        """The weighted sum of the rows' norms, and the squared length of all the vectors' sum."""
         cdef double total = 0, column, value
         cdef index slot
         for slot in range(self.used.shape[0]):

@@ -6,4 +6,12 @@ from .lloyd import Lloyd
 
 @final
 class Elkan(Lloyd):
-    def __init__(self, team: Team, points: Array, weights: Floats | None, labels: Array, centres: Floats, radius: float) -> None: ...
+    def __init__(
+        self,
+        team: Team,
+        points: Array,
+        weights: Floats | None,
+        labels: Array,
+        centres: Floats,
+        radius: float,
+    ) -> None: ...

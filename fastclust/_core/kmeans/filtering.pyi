@@ -6,4 +6,13 @@ from .lloyd import Lloyd
 
 @final
 class Filtering(Lloyd):
-    def __init__(self, team: Team, points: Array, weights: Floats | None, labels: Array, centres: Floats, radius: float, sequence: Array) -> None: ...
+    def __init__(
+        self,
+        team: Team,
+        points: Array,
+        weights: Floats | None,
+        labels: Array,
+        centres: Floats,
+        radius: float,
+        sequence: Array,
+    ) -> None: ...

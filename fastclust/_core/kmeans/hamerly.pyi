@@ -6,4 +6,14 @@ from .lloyd import Lloyd
 
 @final
 class Hamerly(Lloyd):
-    def __init__(self, team: Team, points: Array, weights: Floats | None, labels: Array, centres: Floats, radius: float, order: Indices, squares: Floats | None) -> None: ...
+    def __init__(
+        self,
+        team: Team,
+        points: Array,
+        weights: Floats | None,
+        labels: Array,
+        centres: Floats,
+        radius: float,
+        order: Indices,
+        squares: Floats | None,
+    ) -> None: ...

@@ -77,7 +77,7 @@ cdef class Lloyd(Means):
         return total
 
     cdef double variance(self) except -1 nogil:
-        """The mean variance of the columns, from the squares to the centres and the clusters' sums."""
+        """The mean variance of the columns, from the squares to the centres, and their sums."""
         cdef double total = 0, mass = 0, mean, gap
         cdef Total* own
         cdef index point, cluster, k

@@ -7,6 +7,15 @@ from .lloyd import Lloyd
 
 @final
 class Screened(Lloyd):
-    def __init__(self, team: Team, points: Array, weights: Floats | None, labels: Array, centres: Floats, radius: float, packing: Packing) -> None: ...
+    def __init__(
+        self,
+        team: Team,
+        points: Array,
+        weights: Floats | None,
+        labels: Array,
+        centres: Floats,
+        radius: float,
+        packing: Packing,
+    ) -> None: ...
 
 def pack_points(team: Team, screen: Source) -> Packing: ...

@@ -16,7 +16,7 @@ cdef enum:
     STALE_SHARE = 4  # All are packed again once stale columns pass 1 / this of the live ones.
 
 
-cdef inline double reach(double square, double margin) noexcept nogil:
+cdef inline double loosened(double square, double margin) noexcept nogil:
     """The square of a distance plus a margin, raised so that ties are under it."""
     return (sqrt(square) + margin) ** 2 * (1 + 8 * DBL_EPSILON) + DBL_MIN
 
@@ -87,7 +87,7 @@ cdef class CentroidScan:
             keep_nearer(found, self.nearest[i].at, self.nearest[i].value)
         for i from 0 <= i < workers * SPACING by SPACING:
             for other in self.near[i]:
-                if other.value < reach(found.value, margin):
+                if other.value < loosened(found.value, margin):
                     near.push_back(other)
             self.near[i].clear()
         return 0
@@ -101,7 +101,7 @@ cdef class CentroidScan:
         cdef double limit
         for left from start <= left < stop by SIDE:
             strip = self.packing.cut(left, SIDE)
-            limit = reach(self.nearest[worker * SPACING].value, self.margin)
+            limit = loosened(self.nearest[worker * SPACING].value, self.margin)
             if self.screen.marks_pairs:
                 self.screen.mark_near(&self.query, Reach(&limit, NULL, NULL), &strip,
                                       Reach(NULL, NULL, NULL), mask)

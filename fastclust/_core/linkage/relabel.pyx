@@ -1,9 +1,10 @@
 """Turns merges, each named by one point from either side, into a linkage matrix."""
 
+cimport cython
 from libcpp.algorithm cimport sort
 
 from fastclust._core.runtime.arena cimport Arena
-from fastclust._core.runtime.parallel cimport Team
+from fastclust._core.runtime.parallel cimport Task, Team
 from fastclust._core.runtime.simd cimport index, prefetch
 from fastclust._core.runtime.strided cimport require_shape, strided
 from fastclust._core.runtime.unionfind cimport find, unite
@@ -32,6 +33,24 @@ def stable_order(heights):
     return result
 
 
+@cython.internal
+cdef class Gather:
+    """Copies the merges into their rows, in parallel, since nearly every read misses the cache."""
+
+    cdef const index[:, ::1] ends
+    cdef const double[::1] heights
+    cdef const index[::1] order
+    cdef Row* Z
+
+    cdef int copy(self, index start, index stop, int worker) except -1 nogil:
+        cdef index row, merge
+        for row in range(start, stop):
+            merge = self.order[row]
+            self.Z[row][0], self.Z[row][1] = self.ends[merge, 0], self.ends[merge, 1]
+            self.Z[row][2] = self.heights[merge]
+        return 0
+
+
 def linkage_matrix(Team team, const index[:, ::1] ends, heights, bint by_height):
     """The rows are in the order of the merges, or else stably sorted by height.
 
@@ -44,15 +63,13 @@ def linkage_matrix(Team team, const index[:, ::1] ends, heights, bint by_height)
     heights = np.ascontiguousarray(heights, np.float64)
     ranking = stable_order(heights) if by_height else np.arange(merges)
     result = np.empty((merges, 4))
-    cdef const double* values = <const double*>strided(heights).data
-    cdef const index* order = <const index*>strided(ranking).data
     cdef Row* Z = <Row*>strided(result).data
+    cdef Gather gather = Gather()
+    gather.ends, gather.heights, gather.order, gather.Z = ends, heights, ranking, Z
     cdef index* sets = arena.indices_of(merges + 1, -1)
     cdef index* nodes = arena.ascending(merges + 1)  # The node of the tree that each root names.
     with nogil:
-        for row in range(merges):
-            Z[row][0], Z[row][1] = ends[order[row], 0], ends[order[row], 1]
-            Z[row][2] = values[order[row]]
+        team.each(<Task>Gather.copy, gather, merges, CHECK_EVERY)
         for row in range(merges):
             for a in range(2 if row + PREFETCH_ROWS < merges else 0):
                 prefetch(sets + <index>Z[row + PREFETCH_ROWS][a])

@@ -18,6 +18,11 @@ cdef enum:
 cdef double USED_UP = -INF  # This replaces the limit of a list that can prove no more edges.
 
 
+cdef inline index or_else(index point, index fallback) noexcept nogil:
+    """The point, or the fallback if it is -1. A compiler would make a choice into a branch."""
+    return point + (-<index>(point < 0) & fallback + 1)
+
+
 cdef class Boruvka(Clusters):
     """In each round, every component that can prove its shortest outgoing edge adds that edge.
 
@@ -64,7 +69,7 @@ cdef class Boruvka(Clusters):
             # This loop has no branch to mispredict.
             for point in range(first, min(first + PREFETCH_POINTS, stop)):
                 other = self.out_edges[point].at
-                inside = self.components[point if other < 0 else other] == self.components[point]
+                inside = self.components[or_else(other, point)] == self.components[point]
                 self.out_edges[point].at, stale[count] = other | -<index>inside, point
                 count += inside & (lists.limits[point] != USED_UP)
             for i in range(count):
@@ -174,7 +179,7 @@ cdef inline void read_list(Boruvka self, Lists* lists, index point) noexcept nog
         outside = 0
         for at in range(first, min(first + LINE, lists.length)):
             other = <index>ids[at]
-            outside |= (self.components[point if other < 0 else other]
+            outside |= (self.components[or_else(other, point)]
                         != self.components[point]) << at - first
         while outside:
             at = first + lowest_bit(outside)

@@ -29,6 +29,10 @@ cdef double BLURRED = 1e-12
 # Bounds on Minkowski distances are lowered by this share, which is far more than the error of both.
 cdef double MINKOWSKI_MARGIN = 1e-9
 
+cdef struct Probe:
+    Query query
+    index wanted  # The search ends once it has found this many more points.
+
 
 cdef class KdTree:
     """A kd-tree whose points can be moved and removed. kernels/dispatch.pxd gives its layout.
@@ -72,14 +76,20 @@ cdef class KdTree:
         self.splitter.points = self.points
         return self.source, former
 
-    def reads_under(self, double points):
+    def reads_under(self, double points, double radius=INF, index enough=0):
         """Whether a typical nearest-neighbour search costs less than reading `points` points.
+
+        With `enough`, a search instead looks for that many points within the reduced `radius`.
 
         It is also False if the points are embedded, and a quarter of the probes find a neighbour so
         close that rounding could change their order.
         """
         cdef double[MAX_WIDTH] position
-        cdef Query query = Query(&position[0], &position[0], PLAIN, 0, 0, INF, tighten, 0)
+        cdef Probe search
+        cdef Query* query = &search.query
+        query[0] = Query(&position[0], &position[0], PLAIN, 0, 0, INF, tighten, 0)
+        if enough:
+            query.visit = count_down
         cdef index probe, id, k, blurred = 0, work = 0
         cdef double norm
         cdef bint under = True
@@ -87,8 +97,8 @@ cdef class KdTree:
             for probe in range(PROBES):
                 id, norm = probe * PROBE_STRIDE % PROBES * self.count // PROBES, 0
                 self.points.locate(id, position)
-                query.component, query.limit, query.work = id, INF, 0
-                self.search_from(id, &query, 0)
+                query.component, query.limit, query.work, search.wanted = id, radius, 0, enough
+                self.search_from(id, query, 0)
                 for k in range(self.nodes.width):
                     norm += position[k] * position[k]
                 blurred += query.limit < (BLURRED * norm if self.points.rounding > 0 else 0)
@@ -98,7 +108,7 @@ cdef class KdTree:
                 under = LINE * work < points * min(2 * probe + 8, PROBES)
                 if not under:
                     break
-        return under and 4 * blurred < PROBES
+        return under and (enough > 0 or 4 * blurred < PROBES)
 
     cdef int set_source(self, Points source) except -1:
         self.source = source
@@ -342,4 +352,11 @@ cdef int list_leaves(KdTree self, index node, index* panels) except -1 nogil:
 
 cdef int tighten(Query* query, index id, double key) except -1 nogil:
     query.limit = key
+    return 0
+
+
+cdef int count_down(Query* query, index id, double key) except -1 nogil:
+    (<Probe*>query).wanted -= 1
+    if (<Probe*>query).wanted <= 0:
+        query.limit = -INF
     return 0
