@@ -29,7 +29,7 @@ from ._assignment import PANEL, precision_of
 from ._fitting import USUAL_ITERATIONS, Limits, Run, weighted_total
 
 GAP_SAMPLE = 256  # This many rows show whether rows differ only in tiny values.
-BOUND_BYTES = 4  # Elkan's bounds are in float32.
+BOUND_BYTES = 4  # Elkan's bounds are in float32, and a row's are padded to whole panels.
 
 
 class DenseFit:
@@ -85,7 +85,7 @@ class DenseFit:
             and thresholds.ELKAN_CENTRES
             <= self.count
             <= thresholds.ELKAN_CENTRES_PER_COLUMN * width
-            and BOUND_BYTES * rows * self.count <= memory_limit()
+            and BOUND_BYTES * rows * (self.count + -self.count % PANEL) <= memory_limit()
         )
 
     @cached_property

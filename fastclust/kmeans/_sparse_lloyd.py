@@ -21,15 +21,18 @@ from ._sparse import SparseLabeller, as_sparse
 CANCELLED = 1e-28
 # Sums whose squared length has shrunk by this factor have lost digits, and are taken afresh.
 SHRINKAGE = 100
-# A difference of squared lengths may be wrong by this share of them.
+# A difference of squared lengths may be wrong by this share of them, and a rounding for each row.
 NOISE = 1e-13
+# With a weight under this, the squared length of a cluster's sum could underflow.
+LIGHT = 1e-30
 
 
 class SparseLloyd:
     """The two steps of Lloyd's algorithm, for `iterate`.
 
     The table holds each cluster's running sum. The centres that are returned, or that settle a
-    doubtful row, are computed from the labels instead, in a way that loses no digits.
+    doubtful row, are computed from the labels instead, in a way that loses no digits. If some
+    weights are `LIGHT`, the table holds means, which are taken afresh in every iteration.
     """
 
     def __init__(
@@ -38,7 +41,8 @@ class SparseLloyd:
         self.team, self.rows, self.count, self.spherical = team, rows, count, spherical
         self.weights = np.ones(len(rows)) if weights is None else weights
         self.labeller = SparseLabeller(team, rows, count, spherical)
-        self.mean_variance = 0.0
+        self.mean_variance, self.noise = 0.0, NOISE + len(rows) * float(np.finfo(float).eps)
+        self.holds_means = bool(self.weights.min(where=self.weights > 0, initial=1) < LIGHT)
 
     def run(self, start: Floats, limits: Limits, dtype: Any) -> Run:
         self.start = start
@@ -58,14 +62,15 @@ class SparseLloyd:
 
     def update(self) -> float:
         """Move the centres, and return a bound on the sum of their squared moves."""
-        masses = np.bincount(self.labels, self.weights, self.count)
+        masses: Array = np.bincount(self.labels, self.weights, self.count)
         if not masses.all():
             self._fill_empty_clusters()
             masses = np.bincount(self.labels, self.weights, self.count)
         labeller, is_open = self.labeller, masses > 0
         old_squares, old_scales = labeller.squares, labeller.scales
-        products, changed = self._add_up()
-        squares = labeller.squares
+        units = np.where(is_open & self.holds_means, masses, 1)  # Each sum is divided by its unit.
+        products, changed = self._add_up(units)
+        squares, masses = labeller.squares, masses / units
         if self.spherical:
             is_scaled, divisors = squares > CANCELLED * masses**2, np.sqrt(squares)
         else:
@@ -74,35 +79,38 @@ class SparseLloyd:
         labeller.scale(scales, is_open)
         report_step(self.team)
         lengths = old_squares * old_scales**2 + squares * scales**2
-        moves = (1 + NOISE) * lengths - 2 * products * old_scales * scales
+        moves = (1 + self.noise) * lengths - 2 * products * old_scales * scales
         return float(moves[is_open & (changed | (scales != old_scales))].sum())
 
-    def _add_up(self) -> tuple[Floats, Array]:
+    def _add_up(self, units: Floats) -> tuple[Floats, Array]:
         """Make the sums follow the labels.
 
         Returns the product of each with its old vector, and a mask of those that changed.
         """
         labeller, move = self.labeller, self.labeller.table.move
-        changes, products = move(self.summed, self.labels, self.weights)
-        changed = (changes != 0) | (products != 0) | (self.summed is None)
+        before = None if self.holds_means else self.summed
+        weights = self.weights / units[self.labels] if self.holds_means else self.weights
+        changes, products = move(before, self.labels, weights)
+        changed = (changes != 0) | (products != 0) | (before is None)
         if self.summed is None:
+            self.mean_variance = self._variance(units)
+        if before is None:
             labeller.squares = self.peaks = changes
-            self.mean_variance = self._variance()
         else:
             products += labeller.squares
             labeller.squares = labeller.squares + changes
             self.peaks = np.maximum(self.peaks, labeller.squares)
             if (SHRINKAGE * labeller.squares < self.peaks).any():
-                labeller.squares = self.peaks = move(None, self.labels, self.weights)[0]
+                labeller.squares = self.peaks = move(None, self.labels, weights)[0]
         labeller.squares, self.summed = labeller.squares.clip(0), self.labels
         return products, changed
 
-    def _variance(self) -> float:
+    def _variance(self, units: Floats) -> float:
         """The columns' mean variance, lowered by its error so that it never ends a fit early."""
-        norms, sum_square = self.labeller.table.spread(self.weights)
+        norms, sum_square = self.labeller.table.spread(self.weights, units)
         mass = float(self.weights.sum())
         squares = norms * (2 if self.spherical else 1) / mass
-        return max(squares * (1 - NOISE) - sum_square / mass**2, 0) / self.rows.width
+        return max(squares * (1 - self.noise) - sum_square / mass**2, 0) / self.rows.width
 
     def _fill_empty_clusters(self) -> None:
         """Give each the farthest row that another can spare."""

@@ -93,6 +93,25 @@ def test_running_sums_give_the_labels_of_dense_rows(metric, k, hazard):
         assert_allclose(ours.inertia_, sum(len(g) * (g - g[0]).var(axis=0).sum() for g in groups))
 
 
+@pytest.mark.parametrize("constant", [1e4 + 0.1, 1e6 + 0.1, 1e7 + 0.1])
+def test_rounding_does_not_build_up_in_the_sums_of_many_rows(constant):
+    X = np.random.default_rng(0).normal(size=(30_000, 4))
+    X[:, 0] = constant
+    model = KMeans(3, init=X[:3], max_iter=8, tol=0)
+    assert_array_equal(model.fit_predict(sparse.csr_array(X)), model.fit_predict(X))
+
+
+@each_metric
+def test_a_cluster_may_weigh_next_to_nothing(metric):
+    X = np.random.default_rng(0).normal(size=(150, 12))
+    weights = np.r_[1, np.full(149, 1e-170)]
+    ours, dense = (
+        KMeans(6, metric=metric, init=X[:6]).fit(rows, sample_weight=weights)
+        for rows in (sparse.csr_array(X), X)
+    )
+    assert_array_equal(ours.labels_, dense.labels_)
+
+
 def test_seeding_draws_what_it_draws_from_dense_rows():
     X, weights = table("text"), np.arange(90) % 3
     ours, dense = (

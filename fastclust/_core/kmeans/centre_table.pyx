@@ -28,6 +28,14 @@ cdef enum:
 DISTANCE_IN_DOUBT, LABEL_IN_DOUBT = DISTANCE_DOUBT, LABEL_DOUBT
 
 
+cdef inline void add_up(double term, double* total, double* lost) noexcept nogil:
+    """Kahan's summation, whose error does not grow with the number of terms."""
+    cdef double old = total[0]
+    term += lost[0]
+    total[0] = old + term
+    lost[0] = term - (total[0] - old)
+
+
 @cython.final
 cdef class CentreTable:
     """Holds a vector for each centre, in the columns that the rows use.
@@ -138,6 +146,7 @@ cdef class CentreTable:
         vector's squared length, and the product of the old vector with the rows gained less lost.
         """
         cdef double[:, ::1] totals = np.zeros((2, self.count))
+        cdef double[::1] lost = np.zeros(self.count)
         cdef index[::1] moved = self.moved_rows(before, after)
         require_shape(weights.base, (self.rows.count,))
         cdef index i, done
@@ -154,9 +163,10 @@ cdef class CentreTable:
                        self.used.shape[0] * self.centres.stride * sizeof(double))
             for done in range(moved.shape[0]):
                 i = moved[done]
-                totals[0, after[i]] += self.add(i, after[i], weights[i])
+                add_up(self.add(i, after[i], weights[i]), &totals[0, after[i]], &lost[after[i]])
                 if before is not None:
-                    totals[0, before[i]] += self.add(i, before[i], -weights[i])
+                    add_up(self.add(i, before[i], -weights[i]), &totals[0, before[i]],
+                           &lost[before[i]])
                 if done % MOST_GRAIN == 0:
                     self.team.check(0)
         return totals.base
@@ -180,24 +190,31 @@ cdef class CentreTable:
         return total
 
     cdef double add(self, index i, index centre, double weight) noexcept nogil:
-        """Add a row to a centre's vector, and return the change in that one's squared length."""
+        """Add a row to a centre's vector, and return the change in that one's squared length.
+
+        The change follows the values as they were rounded, or the two would drift apart.
+        """
         cdef Row row = self.rows.row(i)
-        cdef double change = 0, step
+        cdef double change = 0, old
         cdef double* value
         cdef Entry entry
         for entry in row.entries[:row.count]:
-            value, step = self.value(entry.column, centre), weight * entry.value
-            change += step * (2 * value[0] + step)
-            value[0] += step
+            value = self.value(entry.column, centre)
+            old = value[0]
+            value[0] += weight * entry.value
+            change += (value[0] - old) * (value[0] + old)
         return change
 
-    def spread(self, weights):
-        """The weighted sum of the rows' norms, and the squared length of all the vectors' sum."""
-        cdef double total = 0, column, value
-        cdef index slot
+    def spread(self, weights, const double[::1] factors):
+        """The weighted sum of the rows' norms, and the squared length of `factors` @ vectors."""
+        require_shape(factors.base, (self.count,))
+        cdef double total = 0, column
+        cdef index slot, c
         for slot in range(self.used.shape[0]):
             column = 0
-            for value in self.value(self.used[slot], 0)[:self.count]:
-                column += value
+            for c in range(self.count):
+                column += factors[c] * self.centres.table[slot * self.centres.stride + c]
             total += column * column
+            if slot % MOST_GRAIN == 0:
+                self.team.check(0)
         return float((self.own_norms.base * weights).sum()), total

@@ -12,6 +12,7 @@ from fastclust._core.kmeans.lloyd cimport Lloyd
 from fastclust._core.kmeans.means cimport Move
 from fastclust._core.runtime.parallel cimport Task, Team
 from fastclust._core.runtime.simd cimport INF, LINE, index, round_up
+from fastclust._core.runtime.strided cimport require_shape
 
 # A centre over twice a point's distance from the point's own centre cannot be nearer to it. This
 # factor is a little more, so that a group that is just skipped still gives a useful lower bound.
@@ -77,6 +78,7 @@ cdef class Hamerly(Lloyd):
         `squares` has each point's squared distance to the centre of its label, or is None.
         """
         super().__init__(team, points, weights, labels, centres, radius, order)
+        require_shape(squares, (self.rows.count,))
         self.bounds = <Bounds*>self.arena.take(self.rows.count * sizeof(Bounds))
         self.motions = <Drift*>self.arena.doubles_of(3 * self.count, 0)
         self.gap_stride = round_up(self.packed.groups, LINE)

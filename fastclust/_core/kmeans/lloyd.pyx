@@ -7,6 +7,7 @@ from fastclust._core.arrays.float_rows cimport row_at, rows_of, value_at
 from fastclust._core.kernels.dispatch cimport Total
 from fastclust._core.runtime.parallel cimport Task, Team
 from fastclust._core.runtime.simd cimport LINE, round_up
+from fastclust._core.runtime.strided cimport require_shape
 
 import numpy as np
 
@@ -25,6 +26,7 @@ cdef class Lloyd(Means):
     def __init__(self, Team team, points, weights, labels, centres, double radius, order=None):
         """For spherical k-means, `radius` is the length of every point and centre. Else it is 0."""
         super().__init__(team, points, weights, labels, centres)
+        require_shape(order, (self.count,))
         self.radius, self.first = radius, True
         self.order = np.arange(self.count) if order is None else order
         self.rounded = centres.astype(np.float32 if self.rows.is_float32 else np.float64)

@@ -15,6 +15,7 @@ from fastclust._core.kmeans.lloyd cimport Lloyd
 from fastclust._core.kmeans.means cimport Move
 from fastclust._core.runtime.parallel cimport Task, Team
 from fastclust._core.runtime.simd cimport INF, SAFE_HIGH, index
+from fastclust._core.runtime.strided cimport require_shape
 
 # A drift over this share of a point's bound lets more rivals through the screen than measuring the
 # point against its own centre would cost.
@@ -49,6 +50,7 @@ cdef class Screened(Lloyd):
     def __init__(self, Team team, points, weights, labels, centres, double radius, Packing packing):
         """`packing` is the byte screen's, of these points."""
         super().__init__(team, points, weights, labels, centres, radius)
+        require_shape(points, (packing.source.count, self.rows.width))
         exact = Euclidean(packing.source.points, Observations(self.rounded, SAFE_HIGH), "identity")
         self.screen_points = packing
         self.screen_centres = Packing(packing.source.on(exact), self.count)
