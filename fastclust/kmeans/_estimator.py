@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from .._core.arrays.sparse_rows import SparseRows
 from .._core.kmeans.centre_table import DISTANCE_IN_DOUBT, LABEL_IN_DOUBT
 from .._core.kmeans.centres import measure
 from .._core.runtime.parallel import Team
@@ -42,6 +43,7 @@ from ._fitting import (
     without_rows,
 )
 from ._sparse import (
+    as_sparse,
     distances_sparse,
     nearest_sparse,
     prepared,
@@ -221,12 +223,11 @@ class KMeans(Estimator):
         shown = table.holding(rows) if spherical else table
         generator, starts = as_generator(self.random_state), self._starts()
 
-        def start(team: Team) -> Floats:
+        def start(team: Team) -> SparseRows:
             if isinstance(self.init, str) and self.init == "k-means++":
-                chosen = seed_sparse(team, rows, weights, generator.random((count, TRIALS)))
-                return rows[chosen].to_array()
+                return rows[seed_sparse(team, rows, weights, generator.random((count, TRIALS)))]
             given = self._start(shown, count, weights, generator)
-            return scaled_start(given, spherical, shift, np.float64)
+            return as_sparse(scaled_start(given, spherical, shift, np.float64))
 
         with teamwork(starts * USUAL_ITERATIONS * sparse_work(rows, count)) as team:
             lloyd = SparseLloyd(team, rows, weights, count, spherical)

@@ -19,24 +19,23 @@ from .._utils.table import Table
 from .._utils.types import Array, Floats, Indices
 from ..distance._sparse import rows_in_safe_range, sparse_source, unit_rows
 from ._assignment import checked_centres
-from ._assignment import unit_rows as dense_units
 
 ENTRY_COST = 0.3  # Nanoseconds for each entry of the rows, and each centre.
-DENSE_COPIES = 3  # A fit holds the start, the centres, and a table of their used columns.
+DENSE_COPIES = 3  # A fit holds the best centres, the latest, and a table of their used columns.
 
 
 class SparseLabeller:
     """Finds nearest centres in a `CentreTable`, and measures doubtful rows again without one.
 
-    Under cosine the rows and the centres have unit length already.
+    Under cosine the rows have unit length already.
     """
 
     def __init__(self, team: Team, rows: SparseRows, count: int, spherical: bool) -> None:
         self.team, self.rows, self.spherical = team, rows, spherical
         self.table = CentreTable(team, rows, count, spherical)
 
-    def load(self, centres: Floats) -> None:
-        self.squares = self.table.load(centres)
+    def start_from(self, centres: SparseRows) -> None:
+        self.squares = self.table.load_sparse(centres)
         self.scale(np.ones(len(centres)), np.ones(len(centres), bool))
 
     def scale(self, scales: Floats, is_open: Array) -> None:
@@ -56,13 +55,18 @@ class SparseLabeller:
 
     def nearest_among(self, centres: Floats, doubt: int) -> tuple[Indices, Floats]:
         """`fit` ends with this call, and `predict` makes it, so the two round alike."""
-        centres = (
-            dense_units(Table(centres, "cluster_centers_"), allow_empty=True)
-            if self.spherical
-            else centres
-        )
-        self.load(centres)
-        return self.nearest(lambda: as_sparse(centres), doubt)
+
+        def exact() -> SparseRows:
+            return unit_rows(as_sparse(centres)) if self.spherical else as_sparse(centres)
+
+        self.squares = self.table.load(centres)
+        if not self.spherical:
+            self.scale(np.ones(len(centres)), np.ones(len(centres), bool))
+        elif np.allclose(self.squares, 1):  # Fitted centres are off by their rounding alone.
+            self.scale(1 / np.sqrt(self.squares), np.ones(len(centres), bool))
+        else:
+            self.start_from(exact())
+        return self.nearest(exact, doubt)
 
 
 def _metric(spherical: bool) -> str:

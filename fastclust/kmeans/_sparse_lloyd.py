@@ -15,7 +15,7 @@ from .._core.runtime.parallel import Team
 from .._utils.types import Array, Floats, Indices
 from ..distance._sparse import unit_rows
 from ._fitting import Limits, Run, weighted_total
-from ._sparse import SparseLabeller, as_sparse
+from ._sparse import SparseLabeller
 
 # A mean of unit rows has no known direction if its squared length is under this.
 CANCELLED = 1e-28
@@ -44,10 +44,10 @@ class SparseLloyd:
         self.mean_variance, self.noise = 0.0, NOISE + len(rows) * float(np.finfo(float).eps)
         self.holds_means = bool(self.weights.min(where=self.weights > 0, initial=1) < LIGHT)
 
-    def run(self, start: Floats, limits: Limits, dtype: Any) -> Run:
+    def run(self, start: SparseRows, limits: Limits, dtype: Any) -> Run:
         self.start = start
         self.summed: Indices | None = None  # These are the labels that the table's sums follow.
-        self.labeller.load(start)
+        self.labeller.start_from(start)
         self.team.begin("k-means", limits[0])
         iterations = iterate(self, *limits)
         means = self._exact_centres()
@@ -130,14 +130,14 @@ class SparseLloyd:
     def _exact_centres(self) -> SparseRows:
         """A centre is where it started if it has no rows, or if its unit rows cancel."""
         if self.summed is None:
-            return as_sparse(self.start)
+            return self.start
         means = self._columns.group_means(self.summed, self.weights, self.count)
         stays = np.bincount(self.summed, self.weights, self.count) == 0
         if self.spherical:
             stays |= means.reduce(np.add, means.values**2) < CANCELLED
             means = unit_rows(means)
         if stays.any():
-            means = means.joined(as_sparse(self.start))[np.arange(self.count) + self.count * stays]
+            means = means.joined(self.start)[np.arange(self.count) + self.count * stays]
         return means
 
     @cached_property

@@ -112,6 +112,23 @@ def test_a_cluster_may_weigh_next_to_nothing(metric):
     assert_array_equal(ours.labels_, dense.labels_)
 
 
+@each_metric
+def test_the_start_may_use_columns_that_no_row_has(metric):
+    X, start = np.split(np.random.default_rng(0).normal(size=(105, 8)), [100])
+    X[:, [0, 3, 7]] = 0
+    model = KMeans(5, metric=metric, init=start, max_iter=1)
+    assert_array_equal(model.fit_predict(sparse.csr_array(X)), model.fit_predict(X))
+
+
+@pytest.mark.parametrize("scale", [1e-200, 3, 1e200])
+def test_the_lengths_of_edited_centres_do_not_count_under_cosine(scale):
+    X = sparse.csr_array(table("text"))
+    model = KMeans(4, metric="cosine", random_state=0).fit(X)
+    model.cluster_centers_[1] *= scale
+    assert_array_equal(model.predict(X), model.labels_)
+    assert_allclose(-model.score(X), model.inertia_)
+
+
 def test_seeding_draws_what_it_draws_from_dense_rows():
     X, weights = table("text"), np.arange(90) % 3
     ours, dense = (

@@ -112,9 +112,14 @@ cdef class SparseRows:
 
     def to_array(self):
         """A dense float64 copy. This is for a few centres, and never for the caller's rows."""
-        array = np.zeros(self.shape)
-        array[self.owners(), self.columns] = self.values
-        return array
+        cdef double[:, ::1] array = np.zeros(self.shape)
+        cdef index i
+        cdef Entry entry
+        for i in range(self.count):
+            for entry in self.entry_data[self.start_data[i]:self.start_data[i + 1]]:
+                array[i, entry.column] = entry.value
+            PyErr_CheckSignals()
+        return array.base
 
     def owners(self):
         """The row of each entry."""

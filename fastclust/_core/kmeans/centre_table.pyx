@@ -93,6 +93,33 @@ cdef class CentreTable:
         self.given = None
         return self.lengths.base
 
+    def load_sparse(self, SparseRows centres):
+        """Like `load`, but the time does not grow with the columns that no row uses."""
+        require_shape(centres, (self.count, self.rows.width))
+        cdef double[::1] lengths = np.zeros(self.count), lost = np.zeros(self.count)
+        cdef index c, slot
+        cdef Entry entry
+        cdef Row row
+        with nogil:
+            self.clear()
+            for c in range(self.count):
+                row = centres.row(c)
+                for entry in row.entries[:row.count]:
+                    add_up(entry.value * entry.value, &lengths[c], &lost[c])
+                    slot = self.centres.slots[entry.column]
+                    if slot < self.used.shape[0] and self.used[slot] == entry.column:
+                        self.value(entry.column, c)[0] = entry.value
+                self.team.check(0)
+        return lengths.base
+
+    cdef int clear(self) except -1 nogil:
+        return self.team.each(<Task>CentreTable.clear_columns, self, self.used.shape[0], MOST_GRAIN)
+
+    cdef int clear_columns(self, index start, index stop, int worker) except -1 nogil:
+        memset(self.centres.table + start * self.centres.stride, 0,
+               (stop - start) * self.centres.stride * sizeof(double))
+        return 0
+
     cdef int copy_columns(self, index start, index stop, int worker) except -1 nogil:
         cdef index slot, c
         cdef double* line
@@ -159,8 +186,7 @@ cdef class CentreTable:
                 if done % MOST_GRAIN == 0:
                     self.team.check(0)
             if before is None:
-                memset(self.centres.table, 0,
-                       self.used.shape[0] * self.centres.stride * sizeof(double))
+                self.clear()
             for done in range(moved.shape[0]):
                 i = moved[done]
                 add_up(self.add(i, after[i], weights[i]), &totals[0, after[i]], &lost[after[i]])
