@@ -11,7 +11,7 @@ import numpy as np
 from .._core.arrays.sparse_rows import SparseRows, sorted_rows
 from .bit_table import unpacked
 from .float_range import Extent, extent_of
-from .table import Table, read_only
+from .table import STEP, Table, read_only
 from .types import Array
 
 
@@ -86,7 +86,9 @@ class SparseTable(Table):
         if isinstance(table, SparseTable):
             return table
         values = unpacked(table).checked().values
-        owners, columns = np.divmod(np.flatnonzero(values != 0), table.width)
+        flat, steps = values.reshape(-1), range(0, max(values.size, 1), STEP)
+        places = [np.flatnonzero(flat[start : start + STEP] != 0) + start for start in steps]
+        owners, columns = np.divmod(np.concatenate(places), table.width)
         starts = owners.searchsorted(np.arange(len(table) + 1))
         rows: Any = SparseRows(starts, columns, values[owners, columns], table.width)
         return cls(rows, table.name, table.columns, table.row_numbers)
