@@ -105,10 +105,11 @@ def _inconsistent(Z: Any, d: Any = 2) -> Array:
 
 def _dendrogram(Z: Any, *args: Any, **kwargs: Any) -> dict[str, Any]:
     """The layout alone. A picture is left to SciPy, since programs go on to edit its artists."""
-    theirs = sys.modules[HIERARCHY]
-    given = inspect.signature(theirs.dendrogram).bind(Z, *args, **kwargs).arguments
+    original = inspect.unwrap(sys.modules[HIERARCHY].dendrogram)
+    given = inspect.signature(original).bind(Z, *args, **kwargs).arguments
+    palette = original.__globals__.get("_link_line_colors", ())  # Its module varies by version.
     require(given.get("no_plot"), "SciPy draws its own pictures")
-    require(tuple(theirs._link_line_colors) == link_colours(), "the palette was changed")
+    require(tuple(palette) == link_colours(), "the palette was changed")
     require(not any(map(callable, given.values())), "an argument is a function")
     require(given.get("get_leaves", True), "get_leaves is false")
     require(isinstance(given.get("p", 0), int), "p is not an int")

@@ -32,6 +32,7 @@ def _seeds(
     sample_weight: Any,
     random_state: Any,
     n_local_trials: int | None = None,
+    n_threads: int = 1,
 ) -> tuple[Array, Indices]:
     rows = finite_array(X)
     require(rows.dtype == np.float64, "only the original's rounding gives its seeds in float32")

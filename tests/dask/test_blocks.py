@@ -115,7 +115,7 @@ def test_a_model_gets_integers_that_float64_cannot_hold():
 def test_editing_the_centres_leaves_lazy_labels_as_they_were():
     model = KMeans(2, init=ROWS[:2]).fit(X)
     expected, lazy = model.predict(ROWS), model.predict(X)
-    model.cluster_centers_.shape = 4, 1
+    model.cluster_centers_[:] = 0
     assert_array_equal(model.labels_.compute(), expected)
     assert_array_equal(lazy.compute(), expected)
 

@@ -19,12 +19,17 @@ X = noise(60, 3)
 each_tree = pytest.mark.parametrize("Z", [theirs.linkage(X, m) for m in METHODS], ids=METHODS)
 
 
-@pytest.mark.parametrize("name", theirs.__all__)
+@pytest.mark.parametrize("name", sorted({*theirs.__all__} - {"ClusterWarning"}))
 def test_every_name_has_scipys_arguments(name):
     assert name in ours.__all__
     expected = list(inspect.signature(getattr(theirs, name)).parameters)
     assert list(inspect.signature(getattr(ours, name)).parameters)[: len(expected)] == expected
     assert pickle.loads(pickle.dumps(getattr(ours, name))) is getattr(ours, name)
+
+
+def test_the_warning_has_scipys_name():
+    with pytest.warns(ours.ClusterWarning):
+        ours.is_valid_linkage(X, warning=True)
 
 
 @pytest.mark.parametrize("method", METHODS)

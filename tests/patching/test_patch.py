@@ -23,13 +23,13 @@ LINKAGE = "scipy.cluster.hierarchy.linkage"
 
 
 def test_earlier_imports_are_patched_and_restored():
-    finders = list(sys.meta_path)
+    module, finders = linkage.__module__, list(sys.meta_path)
     with fastclust.patch() as patched:
         assert linkage is hierarchy.linkage is not renamed
         kept = linkage
         linkage(POINTS)
     assert linkage is hierarchy.linkage is renamed
-    assert (linkage.__module__, sys.meta_path) == ("scipy.cluster.hierarchy", finders)
+    assert (linkage.__module__, sys.meta_path) == (module, finders)
     kept(POINTS)
     assert patched.taken == {LINKAGE: 1}
 
@@ -65,7 +65,7 @@ def test_the_report_counts_every_thread():
 def test_a_function_that_the_program_has_replaced_is_left_alone(monkeypatch):
     monkeypatch.setattr(hierarchy, "linkage", wraps(renamed)(lambda *args, **kwargs: "mine"))
     with fastclust.patch():
-        assert hierarchy.ward(POINTS) == "mine"
+        assert hierarchy.linkage(POINTS) == "mine"
 
 
 def test_the_hook_survives_old_finders_and_its_own_removal(monkeypatch):

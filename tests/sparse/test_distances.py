@@ -126,7 +126,7 @@ def test_functions_for_dense_data_say_so(function):
     [
         *[(form, "indices", lambda a: a + 2**30) for form in ("csr", "csc", "bsr")],
         *[(form, "indptr", lambda a: a[:2]) for form in ("csr", "csc", "bsr")],
-        *[(form, "indptr", lambda a: np.append(a[:-1], 0)) for form in ("csr", "csc", "bsr")],
+        *[(form, "indptr", lambda a: np.r_[a[:-1], 0]) for form in ("csr", "csc", "bsr")],
         *[(form, "data", lambda a: a[:2]) for form in ("csc", "bsr", "coo", "dia", "lil")],
         ("coo", "row", lambda a: a - 2**30),
         ("dia", "offsets", lambda a: a[:2]),
