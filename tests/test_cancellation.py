@@ -25,7 +25,7 @@ from .hierarchy.trees import ladder
 # Each call spends seconds in the stage that is named, unless it is interrupted.
 LONG_STAGES = {
     "lists": lambda: ("neighbours", fastclust.linkage, noise(100_000, 30), "average"),
-    "tree": lambda: ("merging", fastclust.linkage, blobs(400_000, 10), "ward"),
+    "tree": lambda: ("merging", fastclust.linkage, blobs(400_000, 6), "ward"),
     "last pass": lambda: ("distances", fastclust.linkage, blobs(200_000, 2), "average"),
     "spanning tree": lambda: ("neighbours", fastclust.linkage, noise(100_000, 40), "single"),
     "scans": lambda: ("merging", fastclust.linkage, noise(12_000, 300), "centroid"),

@@ -79,6 +79,9 @@ def test_the_cophenetic_correlation_keeps_to_the_memory_limit_with_the_same_bits
     """
     X = blobs(8000, 3)
     Z, results = fastclust.linkage(X, "ward"), set()
+    # This starts the helpers, since a new thread itself takes megabytes in free-threaded Python.
+    with fastclust.config(threads=32):
+        fastclust.cophenetic_correlation(Z, X)
     for limit in 0, 1 << 20, 8 << 20, 1 << 30:
         for threads in 1, 3, 32:
             with fastclust.config(memory_limit=limit, threads=threads):
