@@ -147,7 +147,9 @@ def test_other_widths_against_scipy(width, metric, options):
 @pytest.mark.parametrize("k", [65, 700, 1500])
 def test_high_ranks(kind, k):
     X = HARD[kind](1500, 2)
-    assert_array_equal(fastclust.k_distances(X, k), np.sort(distance.cdist(X, X))[:, k - 1])
+    # SciPy for Arm fuses multiplies and adds, so its last bits differ.
+    square = np.sqrt(sum(np.subtract.outer(column, column) ** 2 for column in X.T))
+    assert_array_equal(fastclust.k_distances(X, k), np.sort(square)[:, k - 1])
 
 
 @pytest.mark.parametrize(
