@@ -8,6 +8,7 @@ from scipy.spatial import distance
 import fastclust
 
 from .datasets import HARD, MARKS, noise, suited_to
+from .marks import scipy_rounds_alike
 from .oracles import METRICS, square_distances
 
 pytestmark = pytest.mark.kernels
@@ -64,7 +65,9 @@ def test_given_variances_and_inverse_covariance():
         assert_close(fastclust.pdist(X, metric, **options), distance.pdist(X, metric, **options))
 
 
-@pytest.mark.parametrize("metric", ["euclidean", "cityblock"])
+@pytest.mark.parametrize(
+    "metric", [pytest.param("euclidean", marks=scipy_rounds_alike), "cityblock"]
+)
 @pytest.mark.parametrize("width", [1, 4, 32])
 def test_up_to_32_columns_the_bits_are_scipys(metric, width):
     X = noise(100, width).round(1)

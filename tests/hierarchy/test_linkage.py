@@ -2,7 +2,6 @@
 
 import gzip
 import json
-import platform
 
 import numpy as np
 import pytest
@@ -14,6 +13,7 @@ from sklearn.datasets import load_iris
 import fastclust
 
 from ..datasets import MARKS, noise, path, wholesale
+from ..marks import scipy_rounds_alike
 from ..oracles import GEOMETRIC, METHODS, assert_same_tree, same_partition
 
 CHAINED = ["single", "complete", "average", "weighted", "ward"]
@@ -33,10 +33,7 @@ def test_the_wholesale_customers():
 
 
 @pytest.mark.kernels
-@pytest.mark.skipif(
-    platform.machine().lower() in ("aarch64", "arm64"),
-    reason="SciPy for Arm fuses multiplies and adds, and so has other ties than on x86",
-)
+@scipy_rounds_alike
 @pytest.mark.parametrize("method", CHAINED)
 @pytest.mark.parametrize(
     "X", [load_iris().data, noise(1000, 2).round(1), noise(400, 32).round(1), noise(300, 3).round()]
