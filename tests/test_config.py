@@ -21,7 +21,7 @@ from .embedding.calls import output_of
 @pytest.fixture(autouse=True)
 def _no_thread_limits(monkeypatch):
     monkeypatch.delenv("FASTCLUST_NUM_THREADS", raising=False)
-    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    monkeypatch.setattr("fastclust._utils.config.OPENMP_THREADS", "")
     monkeypatch.setattr("fastclust._utils.config.threadpool_limit", lambda: math.inf)
 
 
@@ -98,8 +98,20 @@ def test_bad_settings(name, value):
 def test_thread_variables(monkeypatch, own, openmp, expected):
     monkeypatch.setattr(machine, "processors", lambda: 8)
     monkeypatch.setenv("FASTCLUST_NUM_THREADS", own)
-    monkeypatch.setenv("OMP_NUM_THREADS", openmp)
+    monkeypatch.setattr("fastclust._utils.config.OPENMP_THREADS", openmp)
     assert thread_count() == expected
+
+
+def test_openmps_variable_counts_only_at_import():
+    """Starting a Dask cluster sets it to 1 for the rest of the program."""
+    script = """
+        import os
+        from fastclust._utils import config, machine
+        machine.processors = lambda: 8
+        os.environ["OMP_NUM_THREADS"] = "1"
+        print(config.thread_count())
+    """
+    assert int(output_of(script, OMP_NUM_THREADS="3", FASTCLUST_NUM_THREADS="")) == 3
 
 
 @pytest.mark.parametrize(

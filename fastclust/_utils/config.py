@@ -20,6 +20,9 @@ from .validation import as_count
 DEFAULT_MEMORY_LIMIT = 2 << 30
 # On a smaller machine the default is this share of its memory, which leaves room for the data.
 MEMORY_SHARE = 1 / 4
+# OpenMP too reads this only once. Starting a Dask cluster sets it to 1 in the calling process,
+# which is meant for the workers.
+OPENMP_THREADS = os.environ.get("OMP_NUM_THREADS", "")
 
 
 class Settings(NamedTuple):
@@ -49,8 +52,8 @@ def config(
     threads : int, optional
         The most threads that a call uses; results do not depend on it. The default is
         ``FASTCLUST_NUM_THREADS`` if set. Otherwise it is the least of the processors in the
-        affinity mask, the container's CPU quota, ``OMP_NUM_THREADS`` and any limit from
-        ``threadpoolctl``. A call never uses more threads than there are processors.
+        affinity mask, the container's CPU quota, ``OMP_NUM_THREADS`` at import, and any limit
+        from ``threadpoolctl``. A call never uses more threads than there are processors.
     memory_limit : int, optional
         Bytes of working memory that a call may use beyond what is linear in the number of
         observations. The default is 2 GiB, or a quarter of the container's or machine's memory if
@@ -108,7 +111,7 @@ def thread_count() -> int:
     if own := os.environ.get("FASTCLUST_NUM_THREADS", "").strip():
         return as_count(int(own) if own.isdigit() else own, "FASTCLUST_NUM_THREADS")
     # OpenMP takes a list, with one count for each level of nesting.
-    outermost = os.environ.get("OMP_NUM_THREADS", "").split(",")[0].strip()
+    outermost = OPENMP_THREADS.split(",")[0].strip()
     most = int(min(machine.processors(), threadpool_limit()))
     return min(int(outermost) or most, most) if outermost.isdigit() else most
 
