@@ -95,7 +95,7 @@ def report():
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_configure(config):
-    config.addinivalue_line("markers", "extended: a case that docs/performance.md does not show")
+    config.addinivalue_line("markers", "extended: a case that a shorter run leaves out")
     config.option.benchmark_quiet = True  # the table below replaces the plugin's own
 
 
